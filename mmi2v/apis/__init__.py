@@ -1,0 +1,1 @@
+Prediction = Run = adapt = export = predict = None

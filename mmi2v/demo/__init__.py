@@ -1,0 +1,1 @@
+"""Small drawn data sets, for trying the product without downloading anything."""

@@ -1,0 +1,38 @@
+"""Errors that a user can act on. Entry points print them without a traceback."""
+
+import difflib
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+
+class InputError(ValueError):
+    """A file, config or argument is wrong. The message names the cause and the remedy."""
+
+
+class TrainingError(RuntimeError):
+    """Training went wrong in a way that more steps would not mend."""
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """A sentence that points from a mistyped ``name`` to the nearest of ``known``."""
+    known = sorted(known)
+    if close := difflib.get_close_matches(name, known, n=1):
+        return f'Did you mean {close[0]!r}?'
+    return f'Choose from: {", ".join(known[:30])}{", ..." * (len(known) > 30)}.'
+
+
+def require_choice(setting: str, value: str, choices: Iterable[str]) -> None:
+    if value not in (choices := list(choices)):
+        raise InputError(f'{setting} cannot be {value!r}. {suggest(str(value), choices)}')
+
+
+@contextmanager
+def exit_on_error() -> Iterator[None]:
+    """Turn errors that aren't bugs into one message and a non-zero exit status."""
+    try:
+        yield
+    except (InputError, TrainingError, OSError) as error:
+        sys.exit(f'error: {error}')
+    except KeyboardInterrupt:
+        sys.exit(130)
