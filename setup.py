@@ -48,7 +48,6 @@ setup(
         'timm>=1.0',
         'huggingface_hub',
         'safetensors',
-        'filelock',
         'jinja2',
         'matplotlib',
         'platformdirs',

@@ -1,0 +1,174 @@
+"""A run's data: the labelled source, the unlabelled target, and the videos to label at the end.
+
+The target's answers are kept apart from all three, so that training code never holds them.
+"""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from ..errors import InputError
+from ..log import logger
+from .folders import class_folders, list_class_folders, list_videos
+from .items import VIDEO_SUFFIXES, Item, normalise
+from .labels import check_classes, class_numbers, infer_classes, look_up, read_classes
+from .lists import read_list
+from .scan import scan
+from .store import FrameStore, Media, digest_of
+
+MAX_UNREADABLE_SHARE = 0.2
+_NOTES_TO_SHOW = 50
+
+
+@dataclass(frozen=True)
+class DataSettings:
+    """A config's ``data``. ``hint`` tells a user who lacks the files how to get them."""
+
+    source: str | None = None
+    target: str | None = None
+    test: str | None = None
+    answers: str | None = None
+    classes: str | Sequence[str] | None = None
+    source_root: str | None = None
+    target_root: str | None = None
+    hint: str = ''
+
+    def path(self, key: str) -> Path:
+        if not (value := getattr(self, key)):
+            raise InputError(f'Set data.{key} to a folder or a list. {self.hint}'.strip())
+        if not (path := Path(value).expanduser()).exists():
+            raise InputError(f'data.{key} is {path.absolute()}, which is missing. {self.hint}')
+        return path
+
+    def root(self, domain: str) -> Path | None:
+        return self.path(f'{domain}_root') if getattr(self, f'{domain}_root') else None
+
+
+@dataclass(frozen=True)
+class Listing:
+    """The items of a run. ``labels`` are the source's. With no ``test``, the target is tested."""
+
+    classes: list[str]
+    source: list[Item]
+    labels: list[int]
+    target: list[Item]
+    test: list[Item] | None
+
+
+@dataclass(frozen=True)
+class Domain:
+    """``everything`` includes the unreadable items. ``media`` and ``labels`` leave them out."""
+
+    everything: list[Media]
+    labels: list[int] | None = None
+
+    @cached_property
+    def media(self) -> list[Media]:
+        return [media for media in self.everything if media.frames]
+
+    @cached_property
+    def digest(self) -> str:
+        return digest_of([[media.digest for media in self.media], self.labels])
+
+
+@dataclass(frozen=True)
+class Domains:
+    classes: list[str]
+    source: Domain
+    target: Domain
+    test: Domain
+
+
+def list_source(data: DataSettings) -> tuple[list[str], list[Item], list[int]]:
+    """The classes, the source's items and their class numbers."""
+    path = data.path('source')
+    items = list_class_folders(path) if path.is_dir() else read_list(path, data.root('source'))
+    if not items:
+        raise InputError(f'The source {path} holds no photos or videos.')
+    if isinstance(data.classes, str | os.PathLike):
+        classes = read_classes(data.path('classes'))
+    elif data.classes:
+        classes = [normalise(str(name)) for name in data.classes]
+    elif path.is_dir():
+        classes = [normalise(name) for name in class_folders(path)]
+    else:
+        classes = infer_classes(items)
+    if classes:
+        check_classes(classes, path)
+    labels = class_numbers(items, classes)
+    _require_every_class(classes, labels, f'{path} has nothing')
+    return classes, items, labels
+
+
+def list_unlabelled(path: Path, root: Path | None = None) -> list[Item]:
+    """The videos in a folder or a list, or one video. Labels that a list has are dropped."""
+    if path.is_dir():
+        items = list_videos(path)
+    elif path.suffix.lower() in VIDEO_SUFFIXES:
+        items = [Item(str(path), path.absolute(), str(path))]
+    else:
+        items = [replace(item, label=None) for item in read_list(path, root)]
+    if not items:
+        raise InputError(f'{path} holds no videos.')
+    return items
+
+
+def read_answers(data: DataSettings, items: list[Item], classes: list[str]) -> list[int | None]:
+    """Each item's true class, where the answers give one."""
+    if not data.answers:
+        return [None] * len(items)
+    found = look_up(data.path('answers'), items, classes, data.root('target'))
+    return [entry[0] if entry else None for entry in found]
+
+
+def list_domains(data: DataSettings) -> Listing:
+    """Read every folder and list, but decode nothing, so that a typing error shows at once."""
+    classes, source, labels = list_source(data)
+    target = list_unlabelled(data.path('target'), data.root('target'))
+    test = list_unlabelled(data.path('test'), data.root('target')) if data.test else None
+    read_answers(data, test or target, classes)
+    return Listing(classes, source, labels, target, test)
+
+
+def load_domains(listing: Listing, store: FrameStore) -> Domains:
+    source = load_domain(listing.source, store, 'the source')
+    pairs = zip(listing.labels, source.everything, strict=True)
+    labels = [label for label, media in pairs if media.frames]
+    _require_every_class(listing.classes, labels, 'The source has no readable file')
+    target = load_domain(listing.target, store, 'the target')
+    test = load_domain(listing.test, store, 'the test set', False) if listing.test else target
+    if shared := in_both(source.media, target.media):
+        logger.warning(f'{len(shared)} files are in both domains, such as {shared[0][1].item.name}')
+    return Domains(listing.classes, replace(source, labels=labels), target, test)
+
+
+def load_domain(items: list[Item], store: FrameStore, what: str, trains: bool = True) -> Domain:
+    domain = Domain(scan(items, store if trains else replace(store, keeps_frames=False), what))
+    noted = [media for media in domain.everything if media.note]
+    for media in noted[:_NOTES_TO_SHOW]:
+        logger.warning(f'{"Using" if media.frames else "Skipping"} {media.item.path}: {media.note}')
+    if len(noted) > _NOTES_TO_SHOW:
+        logger.warning(f'... and {len(noted) - _NOTES_TO_SHOW} more. `mmi2v check` lists them all.')
+    if (unreadable := len(items) - len(domain.media)) > MAX_UNREADABLE_SHARE * len(items):
+        reason = Counter(media.note for media in noted if not media.frames).most_common(1)[0][0]
+        raise InputError(
+            f'{unreadable} of the {len(items)} files of {what} are unreadable (most often: '
+            f'{reason}). That is more than a fifth. Mend or remove them. If a list has its files '
+            'in another folder, set data.source_root or data.target_root.'
+        )
+    return domain
+
+
+def in_both(source: list[Media], target: list[Media]) -> list[tuple[Media, Media]]:
+    """Pairs of source and target files with the same content."""
+    by_digest = {media.digest: media for media in source if media.frames}
+    return [(by_digest[media.digest], media) for media in target if media.digest in by_digest]
+
+
+def _require_every_class(classes: list[str], labels: list[int], complaint: str) -> None:
+    if empty := sorted(set(range(len(classes))) - set(labels)):
+        names = ', '.join(repr(classes[number]) for number in empty[:10])
+        raise InputError(f'{complaint} for the class {names}. Add examples, or remove the class.')

@@ -1,0 +1,125 @@
+"""Runs decoding in child processes, so that a file that crashes or hangs costs only itself.
+
+``multiprocessing`` would import the user's main script, and torch with it, into every child.
+"""
+
+import os
+import pickle
+import queue
+import signal
+import subprocess
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+
+STALL_SECONDS = int(os.environ.get('MMI2V_STALL_SECONDS', '60'))
+
+
+@dataclass(frozen=True)
+class Death:
+    """The result of a job whose process ended."""
+
+    reason: str
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, 'sched_getaffinity') else os.cpu_count() or 1
+
+
+def run_isolated(function: Callable[..., Any], jobs: Sequence[tuple]) -> Iterator[Any]:
+    """``function(*job, heartbeat)`` for each job, on all cores and in order.
+
+    A job that doesn't call ``heartbeat`` for ``STALL_SECONDS`` is ended, and yields a ``Death``.
+    """
+    workers = [_Worker() for _ in range(usable_cores())]
+    idle: queue.LifoQueue[_Worker] = queue.LifoQueue()
+    for worker in workers:
+        idle.put(worker)
+
+    def run(job: tuple) -> Any:
+        worker = idle.get()
+        try:
+            return worker.call(function, job)
+        finally:
+            idle.put(worker)
+
+    pool = ThreadPoolExecutor(len(workers))
+    try:
+        yield from pool.map(run, jobs)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+        for worker in workers:
+            worker.stop()
+
+
+class _Worker:
+    """A child that starts on first use, and again after each death."""
+
+    def __init__(self) -> None:
+        self._child: subprocess.Popen | None = None
+
+    def call(self, function: Callable[..., Any], job: tuple) -> Any:
+        child = self._child = self._child or _start_child()
+        assert child.stdin and child.stdout
+        try:
+            pickle.dump((function, job), child.stdin)
+            child.stdin.flush()
+            result = pickle.load(child.stdout)
+        except (EOFError, BrokenPipeError):
+            status = child.wait()
+            self.stop()
+            if status >= 0:
+                raise RuntimeError(f'A decoding process failed with status {status}.') from None
+            if status == -signal.SIGALRM:
+                return Death(f'it hung the decoder for {STALL_SECONDS} s')
+            return Death(f'it crashed the decoder ({signal.Signals(-status).name})')
+        if isinstance(result, Exception):
+            raise result
+        return result
+
+    def stop(self) -> None:
+        child, self._child = self._child, None
+        if child:
+            with suppress(BrokenPipeError), child:
+                child.kill()
+
+
+def _start_child() -> subprocess.Popen:
+    package_parent = str(Path(__file__).parents[2])
+    environment = os.environ | {
+        'PYTHONPATH': os.pathsep.join([package_parent, *sys.path]),
+        'OPENCV_FOR_THREADS_NUM': '1',
+        'OPENBLAS_NUM_THREADS': '1',
+    }
+    command = [sys.executable, '-c', f'from {__name__} import _serve; _serve()']
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
+
+
+def _serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides when to stop
+    replies = os.fdopen(os.dup(1), 'wb')
+    os.dup2(2, 1)  # decoders print, which must not mix with the replies
+    parent = os.getppid()
+
+    def heartbeat() -> None:
+        if os.getppid() != parent:
+            sys.exit()
+        signal.alarm(STALL_SECONDS)  # unhandled, so it ends even a process stuck in C
+
+    with suppress(EOFError, BrokenPipeError):
+        while True:
+            function, job = pickle.load(sys.stdin.buffer)
+            heartbeat()
+            try:
+                result = function(*job, heartbeat)
+            except (OSError, InputError) as error:
+                result = error
+            signal.alarm(0)
+            pickle.dump(result, replies)
+            replies.flush()

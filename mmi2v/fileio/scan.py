@@ -1,0 +1,50 @@
+"""Examines a whole data set before training, filling the frame store on the way."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..errors import InputError
+from ..log import progress
+from .examine import estimate_stored_bytes, examine, forget_folders, recall
+from .flow import flow_estimator
+from .isolation import Death, run_isolated
+from .items import Item
+from .store import FrameStore, Media
+
+_HEADERS_TO_SAMPLE = 24
+_SPACE_TO_LEAVE = 200 * 2**20
+
+
+def scan(items: Sequence[Item], store: FrameStore, what: str) -> list[Media]:
+    """Each item's facts. Finished items are remembered, so a broken scan goes on where it was."""
+    forget_folders()
+    found = {item: recall(item, store) for item in items}
+    if new := [item for item, media in found.items() if media is None]:
+        if store.flow_method:
+            flow_estimator(store.flow_method)
+        if store.keeps_frames or store.flow_method:
+            _require_space(new, store)
+        results = run_isolated(examine, [(item, store) for item in new])
+        task = f'Reading {what}{" and computing flow" if store.flow_method else ""}'
+        for result, item in zip(progress(results, task, len(new)), new, strict=True):
+            found[item] = Media(item, note=result.reason) if isinstance(result, Death) else result
+    return [media for item in items if (media := found[item])]
+
+
+def _require_space(items: list[Item], store: FrameStore) -> None:
+    sample = [item for item in items[:: len(items) // _HEADERS_TO_SAMPLE + 1] if _exists(item.path)]
+    sizes = run_isolated(estimate_stored_bytes, [(item, store) for item in sample])
+    sampled = sum(size for size in sizes if not isinstance(size, Death))
+    needed = sampled / max(len(sample), 1) * len(items) + _SPACE_TO_LEAVE
+    store.folder.mkdir(parents=True, exist_ok=True)
+    if needed > (free := shutil.disk_usage(store.folder).free):
+        raise InputError(
+            f'The frame store needs about {needed / 2**30:.1f} GB, but {store.folder} has '
+            f'{free / 2**30:.1f} GB free. Move it with MMI2V_CACHE or cache_dir, empty it with '
+            '`mmi2v cache --clear`, or switch it off with frame_store=None.'
+        )
+
+
+def _exists(path: Path) -> bool:
+    return path.is_file() or path.is_dir()

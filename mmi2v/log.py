@@ -1,0 +1,48 @@
+"""What a run tells the person who started it."""
+
+import logging
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+T = TypeVar('T')
+
+
+class _StandardError(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print(self.format(record), file=sys.stderr, flush=True)
+
+
+logger = logging.getLogger('mmi2v')
+logger.addHandler(_StandardError())
+logger.setLevel(logging.INFO)
+logger.propagate = False
+
+
+@contextmanager
+def also_log_to(path: Path) -> Iterator[None]:
+    handler = logging.FileHandler(path, encoding='utf-8', errors='backslashreplace')
+    handler.setFormatter(logging.Formatter('%(asctime)s %(message)s'))
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        handler.close()
+
+
+def progress(items: Iterable[T], what: str, total: int) -> Iterable[T]:
+    """A progress bar for work that takes more than a moment. Log files get it rarely."""
+    from tqdm import tqdm
+
+    return tqdm(
+        items,
+        desc=what,
+        total=total,
+        delay=2,
+        mininterval=0.2 if sys.stderr.isatty() else 20,
+        maxinterval=60,
+        disable=not logger.isEnabledFor(logging.INFO),
+    )

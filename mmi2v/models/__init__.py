@@ -1,0 +1,24 @@
+from .backbones import FrozenFrames, InceptionI3D
+from .heads import OutlierHead, SimSiamPredictor
+from .losses import BNMLoss, FixMatchLoss, GaussianCrossPositiveLoss, POCLoss
+from .memory_bank import MemoryBank
+from .necks import TemporalNeck
+from .objectives import Objective, Step
+from .recognizers import DomainAdaptor, TwoStreamRecognizer
+
+__all__ = [
+    'BNMLoss',
+    'DomainAdaptor',
+    'FixMatchLoss',
+    'FrozenFrames',
+    'GaussianCrossPositiveLoss',
+    'InceptionI3D',
+    'MemoryBank',
+    'Objective',
+    'OutlierHead',
+    'POCLoss',
+    'SimSiamPredictor',
+    'Step',
+    'TemporalNeck',
+    'TwoStreamRecognizer',
+]

@@ -1,0 +1,3 @@
+from .temporal_neck import TemporalNeck
+
+__all__ = ['TemporalNeck']

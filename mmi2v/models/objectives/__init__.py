@@ -1,0 +1,24 @@
+from .base import Branch, Objective, Sizes, Step
+from .baselines import AdaBNObjective, DANNObjective, MCDObjective, MMDObjective, MSTNObjective
+from .dirp import CrossDomainObjective, CrossModalObjective, IntraDomainObjective
+from .omrs import BNMObjective, FixMatchObjective, POCObjective
+from .supervised import CrossEntropyObjective
+
+__all__ = [
+    'AdaBNObjective',
+    'BNMObjective',
+    'Branch',
+    'CrossDomainObjective',
+    'CrossEntropyObjective',
+    'CrossModalObjective',
+    'DANNObjective',
+    'FixMatchObjective',
+    'IntraDomainObjective',
+    'MCDObjective',
+    'MMDObjective',
+    'MSTNObjective',
+    'Objective',
+    'POCObjective',
+    'Sizes',
+    'Step',
+]

@@ -1,0 +1,1 @@
+"""Repairs of dependencies. Each names its defect, and acts only where that is present."""

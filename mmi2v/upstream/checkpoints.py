@@ -1,0 +1,62 @@
+"""Reads checkpoints without running code from them.
+
+mmengine's checkpoints, the model zoo's among them, hold ``HistoryBuffer`` objects and NumPy arrays
+that torch 2.6 and later refuse by default. Just those are let through here.
+"""
+
+import pickle
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.torch
+import torch
+from mmengine.logging import HistoryBuffer
+
+from ..errors import InputError
+
+
+class _InertHistory:
+    """Takes a ``HistoryBuffer``'s place, whose own unpickling edits a table that all share."""
+
+    def __setstate__(self, state: object) -> None:
+        pass
+
+
+def _inert_getattr(owner: object, name: str) -> None:
+    """A ``HistoryBuffer`` pickles its four statistics as ``getattr`` calls."""
+    if owner is not _InertHistory or name not in ('min', 'max', 'mean', 'current'):
+        raise pickle.UnpicklingError(f'GLOBAL getattr was called for {name}')
+
+
+def _allowed() -> list:
+    rebuild_array, rebuild_scalar = (np.zeros(1).__reduce__()[0], np.float64(0).__reduce__()[0])
+    return [
+        (_InertHistory, f'{HistoryBuffer.__module__}.HistoryBuffer'),
+        (_inert_getattr, 'builtins.getattr'),
+        *((rebuild_array, f'numpy.{core}.multiarray._reconstruct') for core in ('core', '_core')),
+        *((rebuild_scalar, f'numpy.{core}.multiarray.scalar') for core in ('core', '_core')),
+        np.ndarray,
+        np.dtype,
+        *{type(np.dtype(code)) for code in '?bBhHiIlLefd'},
+    ]
+
+
+def read_checkpoint(path: Path) -> dict[str, Any]:
+    try:
+        if path.suffix == '.safetensors':
+            return safetensors.torch.load_file(path)
+        with torch.serialization.safe_globals(_allowed()):
+            content = torch.load(path, map_location='cpu', weights_only=True)
+    except FileNotFoundError:
+        raise InputError(f'The checkpoint {path.absolute()} is missing.') from None
+    except Exception as error:  # a damaged file can fail in any way
+        if asked := re.search(r'GLOBAL (\S+)', str(error)):
+            raise InputError(
+                f'{path} was refused: it asks for {asked[1]}, which is code and not data.'
+            ) from error
+        raise InputError(f'{path} is damaged, or is not a weights file.') from error
+    if not isinstance(content, dict):
+        raise InputError(f'{path} holds a {type(content).__name__}, not named weights.')
+    return content

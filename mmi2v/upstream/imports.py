@@ -1,0 +1,52 @@
+"""Makes mmaction's models importable, and tells its registries where ours are."""
+
+import importlib.metadata
+import sys
+import warnings
+from pathlib import Path
+from types import ModuleType
+
+import wrapt
+
+
+def plug_in() -> None:
+    """Runs once, straight after ``import mmaction``."""
+    _stand_in_for_drn()
+    # Both warn of things that are no concern of ours: a compiled operator, and our setuptools pin.
+    warnings.filterwarnings('ignore', 'Fail to import ``MultiScaleDeformableAttention')
+    warnings.filterwarnings('ignore', 'pkg_resources is deprecated')
+    for package in ('mmaction', 'mmpretrain'):
+        wrapt.register_post_import_hook(_skip_multimodal, f'{package}.utils.dependency')
+    wrapt.register_post_import_hook(_add_locations, 'mmaction.registry')
+
+
+def _stand_in_for_drn() -> None:
+    """The mmaction2 1.2.0 wheel lacks ``localizers/drn``, so ``import mmaction.models`` fails."""
+    if Path(sys.modules['mmaction'].__path__[0], 'models/localizers/drn').is_dir():
+        return
+    package = 'mmaction.models.localizers.drn'
+    for name in (package, f'{package}.drn'):
+        sys.modules[name] = ModuleType(name)
+        vars(sys.modules[name])['DRN'] = None
+
+
+def _skip_multimodal(dependency: ModuleType) -> None:
+    """The multimodal models import names that ``transformers`` dropped in 4.56."""
+    if getattr(dependency, 'WITH_MULTIMODAL', False):
+        version = importlib.metadata.version('transformers')
+        if tuple(map(int, version.split('.')[:2])) >= (4, 56):
+            vars(dependency)['WITH_MULTIMODAL'] = False
+
+
+def _add_locations(registries: ModuleType) -> None:
+    """mmengine imports a registry's locations on first use, but has no public way to add one."""
+    for package, names in {
+        'mmi2v.models': ['MODELS'],
+        'mmi2v.datasets': ['TRANSFORMS', 'DATA_SAMPLERS'],
+        'mmi2v.engine': ['RUNNERS', 'LOOPS', 'HOOKS', 'PARAM_SCHEDULERS'],
+        'mmi2v.evaluation': ['METRICS'],
+    }.items():
+        for name in names:
+            registry = getattr(registries, name)
+            registry._locations = [*registry._locations, package]
+            registry._imported = False
