@@ -1,1 +1,8 @@
-Prediction = Run = adapt = export = predict = None
+"""What the command line does, for Python. Torch is imported only when one of them is called."""
+
+from ..predictions import Prediction
+from .adapting import Run, adapt
+from .exporting import export
+from .predicting import predict
+
+__all__ = ['Prediction', 'Run', 'adapt', 'export', 'predict']

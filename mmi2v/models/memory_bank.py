@@ -20,6 +20,12 @@ class MemoryBank(nn.Module):
         self.register_buffer('labels', torch.full((size,), -1))
         self.register_buffer('written', torch.zeros(size, dtype=torch.bool))
 
+    def fill(self, features: Tensor, labels: Tensor) -> None:
+        """Write every slot."""
+        device = self.features.device
+        for slots in torch.arange(len(features)).split(1024):
+            self.write(slots.to(device), features[slots].to(device), labels[slots].to(device))
+
     @torch.no_grad()
     def write(self, slots: Tensor, features: Tensor, labels: Tensor, momentum: float = 0.0) -> None:
         """``t <- momentum * t + (1 - momentum) * feature``. A first sighting is stored as it is."""

@@ -64,6 +64,10 @@ class DomainAdaptor(nn.Module):
             raise InputError('No objective has a loss, so there is nothing to train.')
         self.last_step: Step | None = None
 
+    @property
+    def head(self) -> Any:
+        return streams_of(self.recognizer)['rgb'].cls_head
+
     def _add_objective(self, name: str, objective: Objective, stream: str, sizes: Sizes) -> None:
         if objective.across_streams and len(streams_of(self.recognizer)) == 1:
             raise InputError(f'The objective {name!r} needs two streams. Set flow_model.')

@@ -1,7 +1,10 @@
 """Finds weights by file name, Hugging Face name or URL."""
 
+import hashlib
+import mmap
 import re
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlparse
 
 import torch
@@ -43,6 +46,27 @@ def read_weights(name: str) -> dict[str, Tensor]:
             content = content[wrapper]
     tensors = ((key, value) for key, value in content.items() if isinstance(value, Tensor))
     return {key.removeprefix('module.'): value for key, value in tensors}
+
+
+def with_weights_by_content(config: Any) -> Any:
+    """``config`` with each name of weights replaced by a digest of the file."""
+    if not isinstance(config, dict):
+        return config
+    result = dict(config)
+    for key, value in config.items():
+        if key in ('pretrained', 'checkpoint', 'load_from') and isinstance(value, str):
+            result[key] = _content_of(value)
+        elif not (key == 'model' and config.get('load_from')):  # its own weights go unread
+            result[key] = with_weights_by_content(value)
+    return result
+
+
+def _content_of(name: str) -> str:
+    with (
+        find_weights(name).open('rb') as file,
+        mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as data,
+    ):
+        return hashlib.sha256(data).hexdigest()
 
 
 def _from_hub(name: str) -> Path:

@@ -1,0 +1,8 @@
+data = dict(
+    source='data/e2h/source.csv',
+    target='data/e2h/target.csv',
+    test='data/e2h/test.csv',
+    answers='data/e2h/answers.csv',
+    classes='data/e2h/classes.txt',
+    hint='Run `python tools/prepare_data.py e2h`: it says what to download, and where to put it.',
+)

@@ -1,0 +1,3 @@
+# Table 4: cross-domain positives through a predictor.
+_base_ = './cross_h2u.py'
+objectives = dict(cross=dict(predictor=True))

@@ -1,0 +1,3 @@
+# Table 4: cross-domain positives through a predictor.
+_base_ = './cross_u2h.py'
+objectives = dict(cross=dict(predictor=True))

@@ -1,0 +1,3 @@
+# Table 4: k = 1, with the speed view alone.
+_base_ = './k1_h2u.py'
+_base_.branches.strong.pipeline[1].only = 'speed'

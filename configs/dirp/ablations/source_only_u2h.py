@@ -1,0 +1,4 @@
+# Table 3's first row, and Fig. 1(b)'s purities.
+_base_ = '../i3d_u2h.py'
+source_only = True
+test_evaluator = [dict(type='VideoAccuracy'), dict(type='NeighbourPurity')]

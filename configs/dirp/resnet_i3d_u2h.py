@@ -1,0 +1,2 @@
+# DIRP on UCF101 to HMDB51, with mmaction2's ResNet-50 I3D.
+_base_ = ['../_base_/methods/dirp.py', '../_base_/models/i3d_r50.py', '../_base_/data/u2h.py']

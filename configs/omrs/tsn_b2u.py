@@ -1,0 +1,8 @@
+# OMRS on BU101 to UCF101, with mmaction2's TSN in the video stages.
+_base_ = ['../_base_/methods/omrs.py', '../_base_/models/tsn_r50.py', '../_base_/data/b2u.py']
+clip = dict(frames=8)
+train_cfg = dict(max_epochs=30)
+optim_wrapper = dict(optimizer=dict(lr=0.01))
+stages = dict(
+    frames=dict(train_cfg=dict(max_iters=40000), optim_wrapper=dict(optimizer=dict(lr=5e-3)))
+)

@@ -1,0 +1,23 @@
+# DIRP for two CPU cores: its losses, bank and three strong views, on a frozen ResNet-50.
+_base_ = ['../_base_/methods/dirp.py', '../_base_/models/frozen_r50.py']
+
+_sample = dict(type='SampleClip', mode='consecutive')
+_plain = dict(type='ReadFeatures', view='plain')
+_strong = dict(
+    type='OneOfViews',
+    views=dict(
+        spatial=[dict(type='ReadFeatures', view='augmented')],
+        speed=[dict(type='SpeedUpClip', factor=2), _plain],
+        shuffle=[dict(type='ShuffleClip', share=1 / 3), _plain],
+    ),
+)
+
+frame_store = None
+model = dict(neck=dict(batch_norm=True))
+clip = dict(frames=3, size=224)
+branches = dict(
+    source=dict(pipeline=[_sample, _plain]),
+    weak=dict(pipeline=[_sample, _plain]),
+    strong=dict(pipeline=[_sample, _strong]),
+)
+test_pipeline = [dict(type='SampleClip', mode='all'), _plain]

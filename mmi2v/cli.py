@@ -1,0 +1,106 @@
+"""The ``mmi2v`` command. Each action imports what it needs, so that ``--help`` is instant."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from . import __version__, adapt, export, predict
+from .apis.recipes import recipe_names
+from .errors import exit_on_error
+from .options import add_cfg_options
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    arguments = _parser().parse_args(argv)
+    with exit_on_error():
+        arguments.action(arguments)
+
+
+def _parser() -> argparse.ArgumentParser:
+    about = 'Train a video classifier with no labels from its own domain.'
+    parser = argparse.ArgumentParser('mmi2v', description=about)
+    parser.add_argument('--version', action='version', version=__version__)
+    commands = parser.add_subparsers(required=True, metavar='COMMAND')
+
+    def command(name: str, action: object, summary: str) -> argparse.ArgumentParser:
+        subparser = commands.add_parser(name, help=summary, description=summary)
+        subparser.set_defaults(action=action)
+        return subparser
+
+    add = (adapting := command('adapt', _adapt, 'train, and label the target')).add_argument
+    add('source', metavar='SOURCE', help='class folders, or a list, of labelled photos or videos')
+    add('target', metavar='TARGET', help='a folder or a list of unlabelled videos')
+    add('--out', required=True, metavar='DIR', help='the work folder; a broken run resumes there')
+    add(
+        '--recipe', default='auto', help=f'{", ".join(recipe_names())}, or a config (default: auto)'
+    )
+    add('--answers', metavar='FILE', help="the target's true labels, used for scoring only")
+    add('--source-only', action='store_true', help='train on the source alone, for comparison')
+    add('--seed', type=int, metavar='N', help='default: 0')
+    add_cfg_options(adapting)
+
+    add = command('predict', _predict, 'label new videos, and print the rows as CSV').add_argument
+    add('run', metavar='DIR', help='the work folder of a finished run')
+    add('videos', nargs='+', metavar='VIDEO_OR_FOLDER')
+    add('--out', type=Path, metavar='FILE', help='write the CSV here instead')
+
+    add = command(
+        'export', _export, "write a recognizer for mmaction2's inference API"
+    ).add_argument
+    add('run', metavar='DIR', help='the work folder of a finished run')
+
+    add = command('check', _check, 'examine a data set without training').add_argument
+    add('paths', nargs='+', metavar='PATH', help='a folder or a list, or SOURCE and TARGET')
+    add('--answers', metavar='FILE', help='check these answers against the target too')
+
+    add = command('cache', _cache, 'show or empty the cache of frames and features').add_argument
+    add('--clear', action='store_true')
+    add('--dir', help='default: MMI2V_CACHE, or the user cache folder')
+    return parser
+
+
+def _adapt(given: argparse.Namespace) -> None:
+    options = ('recipe', 'answers', 'source_only', 'seed', 'cfg_options')
+    adapt(given.source, given.target, given.out, **{key: getattr(given, key) for key in options})
+
+
+def _predict(given: argparse.Namespace) -> None:
+    from .fileio.atomic import write_text
+    from .predictions import format_predictions
+
+    predictions = predict(given.run, given.videos)
+    if given.out:
+        write_text(given.out, format_predictions(predictions))
+    else:
+        _print(format_predictions(predictions))
+    if all(prediction.label is None for prediction in predictions):
+        sys.exit('error: No video could be read.')
+
+
+def _export(given: argparse.Namespace) -> None:
+    _print('\n'.join(map(str, export(given.run))))
+
+
+def _check(given: argparse.Namespace) -> None:
+    from .apis.check import check
+
+    result = check(given.paths, given.answers)
+    _print(result.text)
+    sys.exit(not result.ok)
+
+
+def _cache(given: argparse.Namespace) -> None:
+    from .fileio.cache import cache_folder, cache_sizes, clear_cache
+
+    folder = cache_folder(given.dir)
+    if given.clear:
+        clear_cache(folder)
+    sizes = (f'{part:9} {size / 2**20:10,.1f} MB' for part, size in cache_sizes(folder).items())
+    _print('\n'.join([str(folder), *sizes]))
+
+
+def _print(text: str) -> None:
+    """File names go out as the bytes that they have on disk."""
+    sys.stdout.buffer.write(text.rstrip('\n').encode('utf-8', 'surrogateescape') + b'\n')
+    sys.stdout.buffer.flush()

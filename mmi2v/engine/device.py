@@ -1,0 +1,36 @@
+"""Chooses how to compute on the hardware at hand."""
+
+import os
+
+import torch
+from torch import nn
+
+from ..errors import require_choice
+from ..fileio.isolation import usable_cores
+
+# Below about this size, converting to bfloat16 costs a CPU more than it saves.
+_BFLOAT16_MIN_PARAMETERS = 12_000_000
+
+
+def cpu_has_bfloat16() -> bool:
+    return bool(torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported())
+
+
+def choose_autocast(precision: str, optim_wrapper: dict, model: nn.Module) -> torch.dtype | None:
+    """The type for the recognizer's passes, or ``None`` for float32."""
+    require_choice('precision', precision, ('auto', 'float32', 'bfloat16'))
+    on_gpu = torch.cuda.is_available()
+    if optim_wrapper.get('type') == 'AmpOptimWrapper':
+        return getattr(torch, optim_wrapper.get('dtype') or 'float16') if on_gpu else torch.bfloat16
+    trained = sum(parameter.numel() for parameter in model.parameters() if parameter.requires_grad)
+    pays_off = not on_gpu and cpu_has_bfloat16() and trained >= _BFLOAT16_MIN_PARAMETERS
+    return torch.bfloat16 if precision == 'bfloat16' or (precision == 'auto' and pays_off) else None
+
+
+def choose_workers(num_workers: int | None, reads_features: bool) -> int:
+    """Loader processes for one rank. Without a GPU, the cores are better spent on the model."""
+    if num_workers is not None:
+        return num_workers
+    if reads_features or not torch.cuda.is_available():
+        return 0
+    return min(12, max(usable_cores() // int(os.environ.get('LOCAL_WORLD_SIZE', 1)) - 1, 1))

@@ -1,0 +1,18 @@
+from typing import Any
+
+import numpy as np
+from mmengine.hooks import Hook
+
+from ..pseudo_labels import PseudoLabels
+
+
+class LabellingHook(Hook):
+    """Decides the pseudo-labels that a stage hands on, in place of its model's predictions."""
+
+    def pseudo_labels(self, runner: Any) -> PseudoLabels:
+        """Called on every rank, after training."""
+        raise NotImplementedError
+
+    def selections_by_epoch(self) -> list[np.ndarray]:
+        """What it would have selected after each epoch, for scoring."""
+        return []

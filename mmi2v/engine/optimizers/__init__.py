@@ -1,0 +1,3 @@
+from .schedulers import InverseDecayLR, StepAtSharesLR
+
+__all__ = ['InverseDecayLR', 'StepAtSharesLR']

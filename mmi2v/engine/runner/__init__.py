@@ -1,0 +1,1 @@
+"""The runner of a whole config, the runner of one stage, and their loop."""

@@ -1,0 +1,3 @@
+from .metrics import NeighbourPurity, VideoAccuracy
+
+__all__ = ['NeighbourPurity', 'VideoAccuracy']

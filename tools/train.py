@@ -1,0 +1,46 @@
+"""Train a config's stages. Run again, it skips finished stages and resumes a broken one."""
+
+import argparse
+
+from mmi2v.errors import exit_on_error
+from mmi2v.options import add_run_arguments, config_from_arguments
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add('config')
+    add('--stage', help='run this stage alone')
+    add('--resume', nargs='?', const='auto', help="a stage's latest.pth; resuming is the default")
+    add('--amp', action='store_true', help='mixed precision: float16 on a GPU, bfloat16 on a CPU')
+    add('--no-validate', action='store_true', help='score only when a stage ends')
+    add('--auto-scale-lr', action='store_true', help='scale the rate with the global batch')
+    add('--seed', type=int, help='default: 0')
+    add('--diff-rank-seed', action='store_true', help='no effect: every sample has its own seed')
+    add('--deterministic', action='store_true', help="use the GPU's deterministic algorithms")
+    add_run_arguments(parser)
+    return parser.parse_args()
+
+
+def main() -> None:
+    given = parse_arguments()
+    config = config_from_arguments(given)
+    flags = {
+        'run_stage': given.stage,
+        'optim_wrapper.type': 'AmpOptimWrapper' if given.amp else None,
+        'auto_scale_lr.enable': given.auto_scale_lr or None,
+        'randomness.seed': given.seed,
+        'randomness.deterministic': given.deterministic or None,
+    }
+    config.merge_from_dict({key: value for key, value in flags.items() if value is not None})
+    if given.no_validate:
+        config.val_cfg = None
+
+    from mmi2v.engine import StagedRunner
+
+    StagedRunner(config, None if given.resume == 'auto' else given.resume).train()
+
+
+if __name__ == '__main__':
+    with exit_on_error():
+        main()
