@@ -21,9 +21,9 @@ def atomic_write(path: Path, durable: bool = True) -> Iterator[BinaryIO]:
 
     ``durable`` also protects against a power cut, at the cost of waiting for the disk.
     """
-    path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f'.{uuid.uuid4().hex}{PARTIAL_SUFFIX}')
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         with partial.open('wb') as file:
             yield file
             if durable:

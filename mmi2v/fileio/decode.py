@@ -12,19 +12,26 @@ from pathlib import Path
 os.environ.setdefault('OPENCV_FFMPEG_LOGLEVEL', '-8')
 os.environ.setdefault('OPENCV_LOG_LEVEL', 'ERROR')
 
-import cv2  # noqa: E402
-import numpy as np  # noqa: E402
-from PIL import Image, ImageOps  # noqa: E402
+import cv2
+import numpy as np
+from PIL import Image, ImageOps
 
-from ..errors import InputError  # noqa: E402
+from ..errors import InputError
 
 MAX_VIDEO_SIDE = 8192
 MAX_VIDEO_FRAMES = 2_000_000
 _DAMAGED_PACKETS_TO_SKIP = 50
+_HIGHEST_REAL_RATE = 480
 
 
 class VideoFile:
-    """One pass over a video. ``stated_frames`` is the header's count, which is often wrong."""
+    """One pass over a video.
+
+    Attributes:
+        stated_frames: The header's count, which is often wrong, or 0 if it has none.
+        frames_reached: How far the pass has come, in the header's frames. With a variable frame
+            rate, that is more than were decoded.
+    """
 
     def __init__(self, path: Path, threads: int = 1) -> None:
         options = [cv2.CAP_PROP_N_THREADS, threads]
@@ -33,7 +40,11 @@ class VideoFile:
         if not self._capture.isOpened():
             raise InputError('no video stream can be opened in it')
         self._capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
-        self.stated_frames = max(int(self._capture.get(cv2.CAP_PROP_FRAME_COUNT)), 0)
+        self._rate = self._capture.get(cv2.CAP_PROP_FPS)
+        # Some files give their clock's rate, such as 1,000, and the count is made up from it.
+        count = self._capture.get(cv2.CAP_PROP_FRAME_COUNT)
+        self.stated_frames = max(int(count), 0) if self._rate <= _HIGHEST_REAL_RATE else 0
+        self.frames_reached = 0.0
         self.width = int(self._capture.get(cv2.CAP_PROP_FRAME_WIDTH))
         self.height = int(self._capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
         if max(self.width, self.height) > MAX_VIDEO_SIDE:
@@ -49,9 +60,12 @@ class VideoFile:
         try:
             while any(self._capture.grab() for _ in range(_DAMAGED_PACKETS_TO_SKIP)):
                 self._check_length(index + 1)
+                seconds = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+                self.frames_reached = max(index, seconds * self._rate) + 1
                 if wanted is None or index in wanted:
-                    frame = shrink(self._capture.retrieve()[1], short_side)
-                    yield cv2.cvtColor(frame, cv2.COLOR_BGR2RGB)
+                    if (frame := self._capture.retrieve()[1]) is None:
+                        raise InputError(f'frame {index} cannot be turned into RGB')
+                    yield cv2.cvtColor(shrink(frame, short_side), cv2.COLOR_BGR2RGB)
                 else:
                     yield None
                 index += 1
@@ -67,6 +81,8 @@ class VideoFile:
 def read_image(path: Path, short_side: int | None = None) -> np.ndarray:
     """A photo as a viewer shows it: turned by its EXIF tag, with white behind transparency."""
     with Image.open(path) as file:
+        if file.format == 'EPS':  # Pillow would run it as a program, with Ghostscript
+            raise InputError('it is PostScript, not a photo')
         if short_side:
             file.draft('RGB', (short_side, short_side))
         image = ImageOps.exif_transpose(file)

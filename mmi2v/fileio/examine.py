@@ -1,12 +1,9 @@
 """Decodes one item from start to end, and writes what the store keeps of it."""
 
-import hashlib
 import json
-import os
-import stat
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 
 import cv2
@@ -14,27 +11,31 @@ import numpy as np
 from PIL import Image
 
 from ..errors import InputError
-from .atomic import FORMAT_VERSION, write_text
+from .atomic import write_text
 from .decode import VideoFile, read_image
 from .flow import compute_flow
+from .identity import identify, state_of
+from .isolation import Heartbeat
 from .items import IMAGE_SUFFIXES, Item
 from .packs import write_pack
 from .raw_frames import find_raw_frames
-from .store import FrameStore, Media, digest_of
-
-Heartbeat = Callable[[], object]
+from .store import FrameStore, Media
+from .truncation import is_truncated
 
 _FLOW_QUALITY = 95
 _STORED_BYTES_PER_PIXEL = 0.3
 
 
 def recall(item: Item, store: FrameStore) -> Media | None:
-    """What an earlier examination found, if the item is unchanged and its frames are stored."""
+    """What is known with no decoding: that the item is missing, or stored and unchanged."""
     try:
-        facts = json.loads(store.facts_path(_state(item)).read_bytes())
+        state = state_of(item, bool(store.flow_method), _no_heartbeat)
+    except OSError as error:
+        return Media(item, note=_reason(error))
+    try:
+        media = Media(item, **json.loads(store.facts_path(state).read_bytes()))
     except (OSError, ValueError):
         return None
-    media = Media(item, **facts)
     return None if _lacks_frames(media, store) or _lacks_flow(media, store) else media
 
 
@@ -44,124 +45,127 @@ def examine(item: Item, store: FrameStore, heartbeat: Heartbeat) -> Media:
     A fault of the item comes back as a note. A fault of the store is raised.
     """
     try:
-        state, media = _identify(item, heartbeat)
-        frames, stated = _open(media, store, heartbeat, pixels=_lacks_frames(media, store))
+        reader = _Reader(item, store, heartbeat)
+        media = reader.media
         if _lacks_frames(media, store):
-            count = write_pack(store.frames_path(media.digest), frames, store.quality)
+            count = write_pack(store.frames_path(media.pack_key), reader.frames(), store.quality)
         else:
-            count = sum(1 for _ in frames)
-        if not count:
-            raise InputError('none of its frames can be decoded')
-        note = f'cut short: {count} of {stated} frames decode' if count < 0.8 * stated - 2 else ''
-        media = replace(media, frames=count, note=note)
+            count = sum(1 for _ in reader.frames(pixels=False))
         if _lacks_flow(media, store):
-            frames, _ = _open(media, store, heartbeat, pixels=True)
-            flow = compute_flow(frames, str(store.flow_method))
-            write_pack(store.flow_path(media.digest), flow, _FLOW_QUALITY)
+            flow = compute_flow(reader.frames(), str(store.flow_method))
+            write_pack(store.flow_path(media.pack_key), flow, _FLOW_QUALITY)
     except (InputError, cv2.error) as error:
-        return Media(item, note=' '.join(str(error).split()))
-    facts = dict(kind=media.kind, digest=media.digest, frames=media.frames, note=media.note)
-    write_text(store.facts_path(state), json.dumps(facts), durable=False)
-    return media
+        return Media(item, note=_reason(error))
+    facts = dict(kind=media.kind, digest=media.digest, frames=count, note=reader.note)
+    write_text(store.facts_path(reader.state), json.dumps(facts), durable=False)
+    return replace(media, frames=count, note=reader.note)
 
 
 def estimate_stored_bytes(item: Item, store: FrameStore, heartbeat: Heartbeat) -> float:
     """About how much the store will take for an item, from its header alone."""
-    pixels = 1.5 * store.short_side**2
-    if item.path.is_dir():
-        frames = item.frames or len(find_raw_frames(item.path).rgb)
-        return frames * pixels * _STORED_BYTES_PER_PIXEL * _lacks_flow(Media(item, 'raw'), store)
-    if item.path.suffix.lower() not in IMAGE_SUFFIXES:
-        try:
+    pixels, packs = 1.5 * store.short_side**2, store.keeps_frames + bool(store.flow_method)
+    try:
+        if item.path.is_dir():
+            pixels *= len(find_raw_frames(item.path).rgb_names(item.offset, item.frames))
+            packs = _lacks_flow(Media(item, 'raw'), store)
+        elif item.path.suffix.lower() not in IMAGE_SUFFIXES:
             video = VideoFile(item.path)
-        except InputError:
-            return 0
-        pixels = min(pixels, video.width * video.height) * video.stated_frames
-    return pixels * _STORED_BYTES_PER_PIXEL * (store.keeps_frames + bool(store.flow_method))
+            pixels = min(pixels, video.width * video.height) * video.stated_frames
+    except (InputError, OSError, cv2.error):
+        return 0  # `examine` names the fault
+    return pixels * packs * _STORED_BYTES_PER_PIXEL
 
 
-def forget_folders() -> None:
-    """Look at raw-frame folders afresh, as their files may have changed since the last scan."""
-    _folder_state.cache_clear()
+class _Reader:
+    """Passes over one item. Its faults are ``InputError``, and lesser ones end up in ``note``."""
+
+    def __init__(self, item: Item, store: FrameStore, heartbeat: Heartbeat) -> None:
+        self._item, self._heartbeat = item, heartbeat
+        self._short_side, self._with_flow = store.short_side, bool(store.flow_method)
+        self.note = ''
+        with _blaming_the_item():
+            self.state = state_of(item, self._with_flow, heartbeat)
+            self.media = identify(item, self._with_flow, heartbeat)
+
+    def frames(self, pixels: bool = True) -> Iterator:
+        """One value per frame. Faults are raised before the end, so no pack of them is kept."""
+        read = dict(image=self._photo, video=self._video, raw=self._raw)[self.media.kind]
+        with _blaming_the_item():
+            for frame in read(pixels):
+                self._heartbeat()
+                yield frame
+            # Otherwise the new frames would be stored under the old content's digest.
+            if state_of(self._item, self._with_flow, self._heartbeat) != self.state:
+                raise InputError('it changed while it was being read')
+
+    def _photo(self, pixels: bool) -> Iterator:
+        yield self._image(self._item.path, pixels, 'it')
+
+    def _video(self, pixels: bool) -> Iterator:
+        video, count = VideoFile(self._item.path), 0
+        for frame in video.frames(None if pixels else (), self._short_side):
+            count += 1
+            yield frame
+        if not count:
+            raise InputError('none of its frames can be decoded')
+        stated = video.stated_frames
+        if is_truncated(self._item.path):
+            self.note = f'cut short: {count}{f" of {stated}" * (stated > count)} frames decode'
+        elif video.frames_reached < 0.8 * stated - 2:
+            self.note = f'trimmed or damaged: {count} frames decode, and its header says {stated}'
+
+    def _raw(self, pixels: bool) -> Iterator:
+        item, raw = self._item, find_raw_frames(self._item.path)
+        if not (names := raw.rgb_names(item.offset, item.frames)):
+            raise InputError(f'the folder has no RGB frames{" that far in" * bool(raw.rgb)}')
+        if item.frames and len(names) < item.frames:
+            self.note = f'cut short: {len(names)} of {item.frames} frames are in the folder'
+        for name in names:
+            yield self._image(item.path / name, pixels, name)
+        if self._with_flow and (raw.flow_x or raw.flow_y):
+            if len(raw.flow_x) != len(raw.flow_y):
+                raise InputError(f'its flow has {len(raw.flow_x)} x and {len(raw.flow_y)} y frames')
+            for index in range(0, len(names), raw.flow_stride):
+                raw.read_flow(index, item.offset)
+                self._heartbeat()
+            # Extractors write no flow for the last frame or two.
+            if raw.flow_position(len(names) - 1, item.offset) > len(raw.flow_x) + 1:
+                self.note = 'its flow ends early, so the last flow frame is repeated'
+
+    def _image(self, path: Path, pixels: bool, subject: str) -> np.ndarray:
+        try:
+            # To check that a JPEG decodes, its smallest size is enough and much quicker.
+            return read_image(path, self._short_side if pixels else 32)
+        except Image.UnidentifiedImageError as error:
+            raise InputError(f'{subject} is not an image in a known format') from error
+        except Exception as error:  # Pillow's readers raise many kinds on damaged files
+            raise InputError(f'{subject} cannot be decoded: {error}') from error
+
+
+@contextmanager
+def _blaming_the_item() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(_reason(error)) from error
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror.lower()
+    return ' '.join(str(error).split())
+
+
+def _no_heartbeat() -> None:
+    pass
 
 
 def _lacks_frames(media: Media, store: FrameStore) -> bool:
     is_kept = store.keeps_frames and media.kind != 'raw'
-    return is_kept and not store.frames_path(media.digest).exists()
+    return is_kept and not store.frames_path(media.pack_key).exists()
 
 
 def _lacks_flow(media: Media, store: FrameStore) -> bool:
     if not store.flow_method or (media.kind == 'raw' and find_raw_frames(media.item.path).flow_x):
         return False
-    return not store.flow_path(media.digest).exists()
-
-
-def _state(item: Item) -> str:
-    """Changes whenever the item does: ctime moves even if size and mtime are put back."""
-    status = item.path.stat()
-    if stat.S_ISDIR(status.st_mode):
-        return digest_of([FORMAT_VERSION, _folder_state(item.path), item.offset, item.frames])
-    times = (status.st_mtime_ns, status.st_ctime_ns)
-    return digest_of([FORMAT_VERSION, item.path, status.st_ino, status.st_size, times])
-
-
-@lru_cache(maxsize=256)
-def _folder_state(folder: Path) -> str:
-    files = sorted((entry.name, entry.stat()) for entry in os.scandir(folder))
-    return digest_of([(name, status.st_size, status.st_mtime_ns) for name, status in files])
-
-
-def _identify(item: Item, heartbeat: Heartbeat) -> tuple[str, Media]:
-    try:
-        state = _state(item)
-        if item.path.is_dir():
-            return state, Media(item, 'raw', state)
-        content = hashlib.sha256()
-        with item.path.open('rb') as file:
-            while block := file.read(1 << 22):
-                content.update(block)
-                heartbeat()
-            if not file.tell():
-                raise InputError('the file is empty')
-    except OSError as error:
-        raise InputError(str(error.strerror).lower()) from error
-    is_image = item.path.suffix.lower() in IMAGE_SUFFIXES
-    return state, Media(item, 'image' if is_image else 'video', content.hexdigest()[:32])
-
-
-def _open(
-    media: Media, store: FrameStore, heartbeat: Heartbeat, pixels: bool
-) -> tuple[Iterator, int]:
-    """The media's frames, and how many it claims to have."""
-    item = media.item
-    frames: Iterable
-    if media.kind == 'video':
-        video = VideoFile(item.path)
-        frames, stated = video.frames(None if pixels else (), store.short_side), video.stated_frames
-    elif media.kind == 'image':
-        frames, stated = _read_images([item.path], store.short_side), 1
-    else:
-        raw = find_raw_frames(item.path)
-        if len(raw.flow_x) != len(raw.flow_y):
-            raise InputError(f'its flow has {len(raw.flow_x)} x and {len(raw.flow_y)} y frames')
-        paths = [item.path / name for name in raw.rgb[item.offset :][: item.frames]]
-        # Only checking that they decode, which JPEG does quickly at a small size.
-        side = store.short_side if pixels else 8
-        frames, stated = _read_images(paths, side), item.frames or 0
-
-    def beating() -> Iterator:
-        for frame in frames:
-            heartbeat()
-            yield frame
-
-    return beating(), stated
-
-
-def _read_images(paths: list[Path], short_side: int) -> Iterator[np.ndarray]:
-    for path in paths:
-        try:
-            yield read_image(path, short_side)
-        except Image.UnidentifiedImageError as error:
-            raise InputError(f'{path.name} is not an image in a known format') from error
-        except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-            raise InputError(f'{path.name} cannot be decoded: {error}') from error
+    return not store.flow_path(media.pack_key).exists()

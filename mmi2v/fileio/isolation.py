@@ -18,6 +18,8 @@ from typing import Any
 
 from ..errors import InputError
 
+Heartbeat = Callable[[], object]
+
 STALL_SECONDS = int(os.environ.get('MMI2V_STALL_SECONDS', '60'))
 
 
@@ -55,7 +57,7 @@ def run_isolated(function: Callable[..., Any], jobs: Sequence[tuple]) -> Iterato
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
         for worker in workers:
-            worker.stop()
+            worker.close()
 
 
 class _Worker:
@@ -63,27 +65,37 @@ class _Worker:
 
     def __init__(self) -> None:
         self._child: subprocess.Popen | None = None
+        self._is_closed = False
 
     def call(self, function: Callable[..., Any], job: tuple) -> Any:
-        child = self._child = self._child or _start_child()
-        assert child.stdin and child.stdout
-        try:
-            pickle.dump((function, job), child.stdin)
-            child.stdin.flush()
-            result = pickle.load(child.stdout)
-        except (EOFError, BrokenPipeError):
-            status = child.wait()
-            self.stop()
-            if status >= 0:
-                raise RuntimeError(f'A decoding process failed with status {status}.') from None
-            if status == -signal.SIGALRM:
-                return Death(f'it hung the decoder for {STALL_SECONDS} s')
-            return Death(f'it crashed the decoder ({signal.Signals(-status).name})')
-        if isinstance(result, Exception):
-            raise result
-        return result
+        # A second try keeps a sound file from the blame for a child that was killed from outside.
+        for _ in range(2):
+            if self._is_closed:
+                return None
+            child = self._child = self._child or _start_child()
+            assert child.stdin and child.stdout
+            try:
+                pickle.dump((function, job), child.stdin)
+                child.stdin.flush()
+                result = pickle.load(child.stdout)
+            except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+                status = child.wait()
+                self._stop()
+                if status >= 0:
+                    raise RuntimeError(f'A decoding process failed with status {status}.') from None
+                if status == -signal.SIGALRM:
+                    return Death(f'it hung the decoder for {STALL_SECONDS} s')
+                continue
+            if isinstance(result, Exception):
+                raise result
+            return result
+        return Death(f'it crashed the decoder ({signal.Signals(-status).name})')
 
-    def stop(self) -> None:
+    def close(self) -> None:
+        self._is_closed = True
+        self._stop()
+
+    def _stop(self) -> None:
         child, self._child = self._child, None
         if child:
             with suppress(BrokenPipeError), child:
@@ -91,18 +103,20 @@ class _Worker:
 
 
 def _start_child() -> subprocess.Popen:
-    package_parent = str(Path(__file__).parents[2])
     environment = os.environ | {
-        'PYTHONPATH': os.pathsep.join([package_parent, *sys.path]),
+        'MMI2V_STALL_SECONDS': str(STALL_SECONDS),
         'OPENCV_FOR_THREADS_NUM': '1',
         'OPENBLAS_NUM_THREADS': '1',
     }
-    command = [sys.executable, '-c', f'from {__name__} import _serve; _serve()']
+    # The parent's module path replaces the child's, where a user's `queue.py` would come first.
+    program = f'import sys; sys.path[:] = sys.argv[1:]; from {__name__} import _serve; _serve()'
+    command = [sys.executable, '-c', program, *map(str, [*sys.path, Path(__file__).parents[2]])]
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
 
 
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides when to stop
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
     replies = os.fdopen(os.dup(1), 'wb')
     os.dup2(2, 1)  # decoders print, which must not mix with the replies
     parent = os.getppid()

@@ -36,7 +36,9 @@ def read_pack(path: Path, indices: Iterable[int], grey: bool = False) -> list[np
             return np.frombuffer(os.pread(file.fileno(), length, start), dtype)
 
         footer = os.fstat(file.fileno()).st_size - 16
-        count, version = read(footer, 16, '<i8')
+        count, version = read(footer, 16, '<i8').tolist() if footer > 0 else (0, 0)
+        if not 0 < 8 * count < footer:
+            raise _damaged(path)
         require_known_format(version, path)
         frames = []
         for index in indices:
@@ -45,6 +47,10 @@ def read_pack(path: Path, indices: Iterable[int], grey: bool = False) -> list[np
             start, end = read(footer - 8 * (count + 1 - index), 16, '<i8')
             frame = cv2.imdecode(read(start, end - start, 'u1'), mode)
             if frame is None:
-                raise InputError(f'{path} is damaged. Run `mmi2v cache --clear`.')
+                raise _damaged(path)
             frames.append(frame)
     return frames
+
+
+def _damaged(path: Path) -> InputError:
+    return InputError(f'{path} is damaged. Run `mmi2v cache --clear`.')

@@ -2,12 +2,13 @@
 
 import shutil
 from collections.abc import Sequence
-from pathlib import Path
 
 from ..errors import InputError
 from ..log import progress
-from .examine import estimate_stored_bytes, examine, forget_folders, recall
+from .cache import remove_abandoned_writes
+from .examine import estimate_stored_bytes, examine, recall
 from .flow import flow_estimator
+from .identity import forget_folders
 from .isolation import Death, run_isolated
 from .items import Item
 from .store import FrameStore, Media
@@ -24,6 +25,7 @@ def scan(items: Sequence[Item], store: FrameStore, what: str) -> list[Media]:
         if store.flow_method:
             flow_estimator(store.flow_method)
         if store.keeps_frames or store.flow_method:
+            remove_abandoned_writes(store.folder)
             _require_space(new, store)
         results = run_isolated(examine, [(item, store) for item in new])
         task = f'Reading {what}{" and computing flow" if store.flow_method else ""}'
@@ -33,10 +35,11 @@ def scan(items: Sequence[Item], store: FrameStore, what: str) -> list[Media]:
 
 
 def _require_space(items: list[Item], store: FrameStore) -> None:
-    sample = [item for item in items[:: len(items) // _HEADERS_TO_SAMPLE + 1] if _exists(item.path)]
-    sizes = run_isolated(estimate_stored_bytes, [(item, store) for item in sample])
-    sampled = sum(size for size in sizes if not isinstance(size, Death))
-    needed = sampled / max(len(sample), 1) * len(items) + _SPACE_TO_LEAVE
+    sample = items[:: len(items) // _HEADERS_TO_SAMPLE + 1]
+    results = run_isolated(estimate_stored_bytes, [(item, store) for item in sample])
+    *usual, largest = sorted(0 if isinstance(size, Death) else size for size in results)
+    # The largest counts once, or one long video among clips would stand for hundreds.
+    needed = sum(usual) / max(len(usual), 1) * (len(items) - 1) + largest + _SPACE_TO_LEAVE
     store.folder.mkdir(parents=True, exist_ok=True)
     if needed > (free := shutil.disk_usage(store.folder).free):
         raise InputError(
@@ -44,7 +47,3 @@ def _require_space(items: list[Item], store: FrameStore) -> None:
             f'{free / 2**30:.1f} GB free. Move it with MMI2V_CACHE or cache_dir, empty it with '
             '`mmi2v cache --clear`, or switch it off with frame_store=None.'
         )
-
-
-def _exists(path: Path) -> bool:
-    return path.is_file() or path.is_dir()

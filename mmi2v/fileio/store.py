@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Literal
 
@@ -12,7 +13,7 @@ import numpy as np
 
 from ..errors import InputError
 from .cache import cache_folder
-from .decode import VideoFile, read_image
+from .decode import VideoFile, read_image, shrink
 from .flow import unpack_flow
 from .items import Item
 from .packs import read_pack
@@ -23,9 +24,8 @@ Kind = Literal['image', 'video', 'raw']
 
 def digest_of(content: object) -> str:
     """A short name for any JSON-like value."""
-    return hashlib.sha256(json.dumps(content, sort_keys=True, default=str).encode()).hexdigest()[
-        :32
-    ]
+    text = json.dumps(content, sort_keys=True, default=str)
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,11 @@ class Media:
     frames: int = 0
     note: str = ''
 
+    @property
+    def pack_key(self) -> str:
+        """Names its frames. An animated GIF has a single one under a photo's name."""
+        return self.digest + '-gif' * (self.item.path.suffix.lower() == '.gif')
+
 
 @dataclass(frozen=True)
 class FrameStore:
@@ -58,6 +63,14 @@ class FrameStore:
     short_side: int = 256
     quality: int = 90
     flow_method: str | None = None
+
+    def __post_init__(self) -> None:
+        for key, lowest, highest in (('short_side', 1, 65_500), ('quality', 1, 100)):
+            if not isinstance(value := getattr(self, key), int) or not lowest <= value <= highest:
+                raise InputError(
+                    f'frame_store.{key} must be a whole number from {lowest} to {highest}, '
+                    f'not {value!r}.'
+                )
 
     @classmethod
     def at(cls, folder: str | os.PathLike | None = None, **settings: object) -> 'FrameStore':
@@ -81,7 +94,7 @@ class FrameStore:
     def read(self, media: Media, indices: Sequence[int]) -> list[np.ndarray]:
         """RGB frames at ascending ``indices``."""
         if self.keeps_frames and media.kind != 'raw':
-            return read_pack(self.frames_path(media.digest), indices)
+            return read_pack(self.frames_path(media.pack_key), indices)
         return self.read_original(media, indices)
 
     def read_original(self, media: Media, indices: Sequence[int]) -> list[np.ndarray]:
@@ -91,20 +104,24 @@ class FrameStore:
             if media.kind == 'image':
                 return [read_image(item.path, self.short_side) for _ in indices]
             if media.kind == 'raw':
-                names = find_raw_frames(item.path).rgb
-                paths = (item.path / names[item.offset + index] for index in indices)
+                names = find_raw_frames(item.path).rgb_names(item.offset, item.frames)
+                paths = (item.path / names[index] for index in indices)
                 return [read_image(path, self.short_side) for path in paths]
             stream = VideoFile(item.path).frames(set(indices), self.short_side)
-            upto = zip(range(indices[-1] + 1), stream, strict=False)
-            frames = [frame for _, frame in upto if frame is not None]
+            upto = enumerate(islice(stream, max(indices) + 1))
+            frames = {index: frame for index, frame in upto if frame is not None}
+            return [frames[index] for index in indices]
         except (OSError, InputError) as error:
             raise InputError(f'{item.path} can no longer be read: {error}') from error
-        if len(frames) < len(indices):
-            raise InputError(f'{item.path} changed during the run. Run the command again.')
-        return frames
+        except LookupError as error:
+            raise InputError(
+                f'{item.path} changed during the run. Run the command again.'
+            ) from error
 
     def read_flow(self, media: Media, indices: Sequence[int]) -> list[np.ndarray]:
         """``(H, W, 2)`` flow from each of those frames to the next."""
         if media.kind == 'raw' and (raw := find_raw_frames(media.item.path)).flow_x:
-            return [raw.read_flow(media.item.offset + index) for index in indices]
-        return list(map(unpack_flow, read_pack(self.flow_path(media.digest), indices, grey=True)))
+            flow = (raw.read_flow(index, media.item.offset) for index in indices)
+            return [shrink(frame, self.short_side) for frame in flow]
+        packed = read_pack(self.flow_path(media.pack_key), indices, grey=True)
+        return list(map(unpack_flow, packed))

@@ -1,0 +1,182 @@
+import hashlib
+import os
+import shutil
+import signal
+import sys
+from types import SimpleNamespace
+
+import pytest
+from fileio import faulty_decoder
+from fileio.media_files import item_of, make_photo, make_video, shown, start_python, touch
+
+from mmi2v.errors import InputError
+from mmi2v.fileio import decode
+from mmi2v.fileio import scan as scanning
+from mmi2v.fileio.cache import cache_sizes, clear_cache, remove_abandoned_writes
+from mmi2v.fileio.examine import examine, recall
+from mmi2v.fileio.isolation import run_isolated
+from mmi2v.fileio.scan import scan
+from mmi2v.fileio.store import FrameStore
+
+FAULTY_SCAN = 'from fileio.faulty_decoder import main; main()'
+
+
+@pytest.fixture
+def store(tmp_path):
+    return FrameStore(tmp_path / 'cache')
+
+
+def examined(path, store, heartbeat=lambda: None):
+    return examine(item_of(path), store, heartbeat)
+
+
+def test_a_crash_or_a_hang_costs_only_its_own_file(tmp_path, store):
+    for name in ('crash', 'hang', 'killed_once', 'slow', 'sound'):
+        make_video(tmp_path / 'videos' / f'{name}.mp4')
+    run = start_python(FAULTY_SCAN, tmp_path / 'videos', store.folder, MMI2V_STALL_SECONDS='2')
+    assert run.communicate()[0].splitlines() == [
+        'crash.mp4 0 it crashed the decoder (SIGABRT)',
+        'hang.mp4 0 it hung the decoder for 2 s',
+        'killed_once.mp4 6 ',
+        'slow.mp4 6 ',
+        'sound.mp4 6 ',
+    ]
+
+
+def test_a_killed_build_goes_on_and_its_remains_are_removed(tmp_path, store):
+    done = examined(make_video(tmp_path / 'done.mp4'), store)
+    written = store.frames_path(done.digest).stat().st_mtime_ns
+    broken = make_video(tmp_path / 'videos/kills_the_run.mp4', range(10, 20))
+    run = start_python(FAULTY_SCAN, broken.parent, store.folder)
+    run.communicate()
+    assert run.returncode == -signal.SIGKILL
+    remove_abandoned_writes(store.folder)
+    (partial,) = store.folder.glob('frames/*/.*')  # too fresh to be told from a live one
+    os.utime(partial, (0, 0))
+
+    _, media = scan([done.item, item_of(broken)], store, 'videos')
+    assert shown(store.read(media, range(media.frames))) == list(range(10, 20))
+    assert store.frames_path(done.digest).stat().st_mtime_ns == written
+    assert not partial.exists()
+
+
+def test_two_builds_share_a_store(tmp_path, store):
+    paths = [make_video(tmp_path / f'videos/{n}.mp4', range(n, n + 30)) for n in range(10, 22)]
+    runs = [start_python(FAULTY_SCAN, tmp_path / 'videos', store.folder) for _ in range(2)]
+    for run in runs:
+        assert run.communicate()[0].splitlines() == [f'{path.name} 30 ' for path in paths]
+    for n, path in enumerate(paths, 10):
+        assert shown(store.read(recall(item_of(path), store), [0, 29])) == [n, n + 29]
+    assert len(list(store.folder.glob('frames/*/*'))) == len(paths)
+
+
+def test_a_build_that_another_overtakes_stays_right(tmp_path, store):
+    path = make_video(tmp_path / 'a.mp4')
+
+    def overtake():
+        if any(store.folder.glob('frames/*/.*')):
+            examined(path, store)
+
+    assert shown(store.read(examined(path, store, overtake), range(6))) == list(range(6))
+
+
+def test_a_full_disk_stops_the_scan_and_blames_no_file(tmp_path, store, monkeypatch):
+    monkeypatch.setattr(scanning, 'examine', faulty_decoder.examine)
+    with pytest.raises(OSError, match='The disk is full, so .*pack could not be written'):
+        scan([item_of(make_video(tmp_path / 'full_disk.mp4'))], store, 'videos')
+    assert cache_sizes(store.folder) == dict(facts=0, frames=0, flow=0, features=0)
+
+
+def test_too_little_space_is_refused_before_decoding(tmp_path, store, monkeypatch):
+    monkeypatch.setattr(shutil, 'disk_usage', lambda _: SimpleNamespace(free=10**8))
+    with pytest.raises(InputError, match='needs about 0.2 GB.* has 0.1 GB free.*frame_store=None'):
+        scan([item_of(make_video(tmp_path / 'a.mp4'))], store, 'videos')
+    assert cache_sizes(store.folder)['frames'] == 0
+
+
+def test_one_long_video_does_not_inflate_the_estimate(tmp_path, store, monkeypatch):
+    monkeypatch.setattr(shutil, 'disk_usage', lambda _: SimpleNamespace(free=0))
+    sizes = [2**30, *[2**20] * 23]
+    monkeypatch.setattr(scanning, 'run_isolated', lambda *_: sizes)
+    touch(tmp_path, *(names := [f'{number}.mp4' for number in range(1025)]))
+    with pytest.raises(InputError, match='needs about 2.2 GB'):
+        scan([item_of(tmp_path / name) for name in names], store, 'videos')
+
+
+def test_a_replaced_file_is_never_served_stale(tmp_path, store):
+    path = make_photo(tmp_path / 'a.bmp', 1)
+    (old,), before = scan([item_of(path)], store, 'photos'), path.stat()
+    make_photo(path, 2)
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert path.stat().st_size == before.st_size
+    (new,) = scan([item_of(path)], store, 'photos')
+    assert shown(store.read(old, [0]) + store.read(new, [0])) == [1, 2]
+
+
+def test_a_file_replaced_while_it_is_read_poisons_nothing(tmp_path, store):
+    path, copy = make_photo(tmp_path / 'a.bmp', 1), make_photo(tmp_path / 'copy.bmp', 1)
+    other = make_photo(tmp_path / 'other.bmp', 2)
+    media = examined(path, store, lambda: other.exists() and other.replace(path))
+    assert (media.frames, media.note) == (0, 'it changed while it was being read')
+    assert shown(store.read(examined(copy, store), [0])) == [1]
+
+
+def test_a_file_that_changes_during_the_run_is_named(tmp_path, store):
+    media = examined(make_video(tmp_path / 'a.mp4'), store)
+    make_video(media.item.path, range(2))
+    with pytest.raises(InputError, match='a.mp4 changed during the run'):
+        store.read_original(media, [5])
+    media.item.path.unlink()
+    with pytest.raises(InputError, match='a.mp4 can no longer be read'):
+        store.read_original(media, [0])
+
+
+def test_the_digest_names_the_content_and_known_files_are_not_decoded(tmp_path, store, monkeypatch):
+    path = make_video(tmp_path / 'a.mp4')
+    media = examined(path, store)
+    assert media.digest == hashlib.sha256(path.read_bytes()).hexdigest()[:32]
+    monkeypatch.setattr(scanning, 'run_isolated', None)
+    known, missing = scan([media.item, item_of(tmp_path / 'gone.mp4')], store, 'videos')
+    assert (known, missing.note) == (media, 'no such file or directory')
+
+
+def test_with_the_store_off_frames_come_from_the_file(tmp_path, store):
+    off = FrameStore(store.folder, keeps_frames=False)
+    media = examined(make_video(tmp_path / 'a.mp4'), off)
+    assert shown(off.read(media, [1, 4])) == [1, 4]
+    assert cache_sizes(store.folder)['frames'] == 0
+    assert recall(media.item, store) is None
+
+
+def test_a_damaged_or_cleared_store_says_what_to_do(tmp_path, store):
+    media = examined(make_video(tmp_path / 'a.mp4'), store)
+    for size in (500, 0):
+        os.truncate(store.frames_path(media.digest), size)
+        with pytest.raises(InputError, match='is damaged. Run `mmi2v cache --clear`'):
+            store.read(media, [0])
+    touch(store.folder, 'frames/holiday/1.jpg', 'notes.txt')
+    clear_cache(store.folder)
+    left = {path.name for path in store.folder.rglob('*') if path.is_file()}
+    assert left == {'1.jpg', 'notes.txt'}
+    with pytest.raises(InputError, match='The cache was cleared during the run'):
+        store.read(media, [0])
+
+
+def test_a_video_over_the_limit_is_refused_from_its_header(tmp_path, monkeypatch):
+    monkeypatch.setattr(decode, 'MAX_VIDEO_FRAMES', 5)
+    with pytest.raises(InputError, match='over the limit of 5 frames'):
+        decode.VideoFile(make_video(tmp_path / 'a.mp4'))
+
+
+@pytest.mark.parametrize('setting', [dict(quality=101), dict(short_side=0), dict(short_side='256')])
+def test_settings_out_of_range_are_refused(tmp_path, setting):
+    with pytest.raises(InputError, match=f'frame_store.{next(iter(setting))} must be a whole'):
+        FrameStore.at(tmp_path, **setting)
+
+
+def test_modules_in_the_working_folder_do_not_reach_the_decoders(tmp_path, store, monkeypatch):
+    (tmp_path / 'queue.py').write_text('raise SystemExit(3)')
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr('sys.path', [entry for entry in sys.path if entry])
+    (media,) = run_isolated(examine, [(item_of(make_video(tmp_path / 'a.mp4')), store)])
+    assert media.frames == 6
