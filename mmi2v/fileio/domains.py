@@ -13,7 +13,7 @@ from pathlib import Path
 from ..errors import InputError
 from ..log import logger
 from .folders import class_folders, list_class_folders, list_videos
-from .items import VIDEO_SUFFIXES, Item, normalise
+from .items import IMAGE_SUFFIXES, MEDIA_SUFFIXES, VIDEO_SUFFIXES, Item, normalise, printable
 from .labels import check_classes, class_numbers, infer_classes, look_up, read_classes
 from .lists import read_list
 from .scan import scan
@@ -85,6 +85,8 @@ class Domains:
 def list_source(data: DataSettings) -> tuple[list[str], list[Item], list[int]]:
     """The classes, the source's items and their class numbers."""
     path = data.path('source')
+    if path.is_file() and path.suffix.lower() in MEDIA_SUFFIXES:
+        raise InputError(f'The source {path} is one file. Give class folders or a list.')
     items = list_class_folders(path) if path.is_dir() else read_list(path, data.root('source'))
     if not items:
         raise InputError(f'The source {path} holds no photos or videos.')
@@ -96,9 +98,8 @@ def list_source(data: DataSettings) -> tuple[list[str], list[Item], list[int]]:
         classes = [normalise(name) for name in class_folders(path)]
     else:
         classes = infer_classes(items)
-    if classes:
-        check_classes(classes, path)
     labels = class_numbers(items, classes)
+    check_classes(classes, 'data.classes' if data.classes else path)
     _require_every_class(classes, labels, f'{path} has nothing')
     return classes, items, labels
 
@@ -108,9 +109,11 @@ def list_unlabelled(path: Path, root: Path | None = None) -> list[Item]:
     if path.is_dir():
         items = list_videos(path)
     elif path.suffix.lower() in VIDEO_SUFFIXES:
-        items = [Item(str(path), path.absolute(), str(path))]
+        items = [Item(printable(str(path)), path.absolute(), str(path))]
+    elif path.suffix.lower() in IMAGE_SUFFIXES:
+        raise InputError(f'{path} is a photo. Give a video, a folder of videos or a list.')
     else:
-        items = [replace(item, label=None) for item in read_list(path, root)]
+        items = [item.unlabelled() for item in read_list(path, root)]
     if not items:
         raise InputError(f'{path} holds no videos.')
     return items
@@ -135,9 +138,7 @@ def list_domains(data: DataSettings) -> Listing:
 
 def load_domains(listing: Listing, store: FrameStore) -> Domains:
     source = load_domain(listing.source, store, 'the source')
-    pairs = zip(listing.labels, source.everything, strict=True)
-    labels = [label for label, media in pairs if media.frames]
-    _require_every_class(listing.classes, labels, 'The source has no readable file')
+    labels = readable_labels(source.everything, listing.labels, listing.classes)
     target = load_domain(listing.target, store, 'the target')
     test = load_domain(listing.test, store, 'the test set', False) if listing.test else target
     if shared := in_both(source.media, target.media):
@@ -152,14 +153,26 @@ def load_domain(items: list[Item], store: FrameStore, what: str, trains: bool = 
         logger.warning(f'{"Using" if media.frames else "Skipping"} {media.item.path}: {media.note}')
     if len(noted) > _NOTES_TO_SHOW:
         logger.warning(f'... and {len(noted) - _NOTES_TO_SHOW} more. `mmi2v check` lists them all.')
-    if (unreadable := len(items) - len(domain.media)) > MAX_UNREADABLE_SHARE * len(items):
-        reason = Counter(media.note for media in noted if not media.frames).most_common(1)[0][0]
-        raise InputError(
-            f'{unreadable} of the {len(items)} files of {what} are unreadable (most often: '
-            f'{reason}). That is more than a fifth. Mend or remove them. If a list has its files '
-            'in another folder, set data.source_root or data.target_root.'
-        )
+    require_mostly_readable(domain.everything, what)
     return domain
+
+
+def require_mostly_readable(everything: list[Media], what: str) -> None:
+    reasons = Counter(media.note for media in everything if not media.frames)
+    if reasons.total() > MAX_UNREADABLE_SHARE * len(everything):
+        raise InputError(
+            f'{reasons.total()} of the {len(everything)} files of {what} are unreadable (most '
+            f'often: {reasons.most_common(1)[0][0]}). That is more than a fifth. Mend or remove '
+            'them. If a list has its files in another folder, set data.source_root or '
+            'data.target_root.'
+        )
+
+
+def readable_labels(source: list[Media], labels: list[int], classes: list[str]) -> list[int]:
+    """The labels of the readable media, among which every class must remain."""
+    kept = [label for label, media in zip(labels, source, strict=True) if media.frames]
+    _require_every_class(classes, kept, 'The source has no readable file')
+    return kept
 
 
 def in_both(source: list[Media], target: list[Media]) -> list[tuple[Media, Media]]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..log import logger
-from .items import IMAGE_SUFFIXES, VIDEO_SUFFIXES, Item, is_clutter, normalise
+from .items import IMAGE_SUFFIXES, VIDEO_SUFFIXES, Item, is_clutter, normalise, printable
 
 # mmaction's and Epic-Kitchens' frame names. A camera's IMG_0001.JPG doesn't match.
 _FRAME_NAME = re.compile(r'(img|frame|flow_[xy]|[xy])_\d{5,}\.\w+')
@@ -15,7 +15,16 @@ _FRAME_NAME = re.compile(r'(img|frame|flow_[xy]|[xy])_\d{5,}\.\w+')
 
 def class_folders(folder: Path) -> list[str]:
     children = (child for child in os.scandir(folder) if child.is_dir())
-    return sorted(child.name for child in children if not is_clutter(child.name))
+    return sorted(printable(child.name) for child in children if not is_clutter(child.name))
+
+
+def is_class_tree(folder: Path) -> bool:
+    """Whether a folder looks like a source: sub-folders, and not ones that are each a video."""
+    for parts, images, videos, _ in _walk(folder):
+        if images or videos:
+            is_one_video = len(parts) == 1 and not videos and _are_frames(images)
+            return bool(parts) and not is_one_video and len(class_folders(folder)) > 1
+    return False
 
 
 def list_class_folders(folder: Path) -> list[Item]:
@@ -27,10 +36,10 @@ def list_class_folders(folder: Path) -> list[Item]:
                 f'{folder / (images + videos)[0]} is in no class folder. A labelled folder holds '
                 'one folder per class, or give a list of "path,label" rows in its place.'
             )
-        is_raw = len(parts) > 1 and images and all(map(_FRAME_NAME.fullmatch, images))
+        is_raw = len(parts) > 1 and _are_frames(images)
         names = [parts] if is_raw else [(*parts, name) for name in images]
         names += [(*parts, name) for name in videos]
-        items += [_item(folder, name, normalise(parts[0])) for name in sorted(names)]
+        items += [_item(folder, name, normalise(printable(parts[0]))) for name in sorted(names)]
         passed_over += others if parts else []
     _mention(folder, passed_over)
     return items
@@ -50,13 +59,18 @@ def list_videos(folder: Path) -> list[Item]:
     return items
 
 
+def _are_frames(images: list[str]) -> bool:
+    return bool(images) and all(map(_FRAME_NAME.fullmatch, images))
+
+
 def _are_numbered(images: list[str]) -> bool:
     stems = {re.sub(r'\d+\.\w+$', '', name) for name in images}
-    return len(stems) == 1 < len(images) or all(map(_FRAME_NAME.fullmatch, images))
+    return len(stems) == 1 < len(images) or _are_frames(images)
 
 
 def _item(folder: Path, parts: tuple[str, ...], label: str | None = None) -> Item:
-    return Item('/'.join(parts), folder.absolute().joinpath(*parts), str(folder), label)
+    name = '/'.join(parts)
+    return Item(printable(name), folder.absolute() / name, str(folder), label)
 
 
 def _walk(
@@ -86,5 +100,5 @@ def _walk(
 def _mention(folder: Path, passed_over: list[str]) -> None:
     if passed_over:
         logger.info(
-            f'{folder}: passed over {len(passed_over)} other files, such as {passed_over[0]}'
+            f'{folder}: passed over {len(passed_over)} other files, such as {passed_over[0]!r}'
         )

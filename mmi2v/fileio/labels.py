@@ -1,36 +1,65 @@
 """Turns the labels in folders and lists into class numbers, and refuses doubtful ones."""
 
-import os
 import re
-from collections import defaultdict
+import unicodedata
+from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from ..errors import InputError, suggest
 from .items import Item, normalise
 from .lists import Row, read_lines, read_rows
+from .matching import match_items
 
 MAX_CLASSES = 10_000
-_WHOLE_NUMBER = re.compile(r'-?\d+(\.0+)?')
+_WHOLE_NUMBER = re.compile(r'-?\d{1,15}(\.0+)?')
 
 
 def read_classes(path: Path) -> list[str]:
-    """One name a line."""
-    return [normalise(line) for _, line in read_lines(path)]
+    """One name a line, which a spreadsheet may have quoted, or padded with empty cells."""
+    names = (line.strip(' \t,;') for _, line in read_lines(path))
+    unquoted = (
+        name[1:-1].replace('""', '"') if name[0] == '"' == name[-1] else name for name in names
+    )
+    classes = list(map(normalise, unquoted))
+    check_classes(classes, path)
+    return classes
 
 
 def infer_classes(items: Sequence[Item]) -> list[str]:
     """A list's labels in sorted order, or ``0`` up to the largest where all are numbers."""
-    labels = sorted({item.label for item in items if item.label is not None})
+    spellings: dict[str, str] = {}
+    for label, _ in Counter(item.label for item in items if item.label).most_common():
+        spellings.setdefault(label.casefold(), label)
+    labels = sorted(spellings.values())
     if not labels or not all(map(_WHOLE_NUMBER.fullmatch, labels)):
+        _refuse_lookalikes(list(spellings.values()), items)
         return labels
     lowest, highest = (pick(int(float(label)) for label in labels) for pick in (min, max))
+    if highest >= MAX_CLASSES:
+        item = next(item for item in items if item.label and float(item.label) == highest)
+        raise InputError(
+            f'{item.origin}: the label {highest} is over the limit of {MAX_CLASSES:,} classes.'
+        )
     if lowest == 1:
         raise InputError(
             f'{items[0].origin}: the labels run from 1 to {highest}, but class numbers start at '
             '0. Subtract 1 from each, or use class names.'
         )
-    return [str(number) for number in range(min(highest, MAX_CLASSES) + 1)]
+    return [str(number) for number in range(max(highest, 0) + 1)]
+
+
+def _refuse_lookalikes(commonest_first: list[str], items: Sequence[Item]) -> None:
+    """A slip such as "run." beside "run" would otherwise become a class of its own."""
+    seen: dict[str, str] = {}
+    for label in commonest_first:
+        key = re.sub(r'[\s_-]+', ' ', unicodedata.normalize('NFKC', label).casefold().rstrip('.'))
+        if (usual := seen.setdefault(key, label)) != label:
+            origin = next(item.origin for item in items if item.label == label)
+            raise InputError(
+                f'{origin}: {label!r} looks like {usual!r}. Use one spelling, or name both in '
+                'data.classes.'
+            )
 
 
 def check_classes(classes: Sequence[str], origin: object) -> None:
@@ -56,7 +85,10 @@ def class_numbers(items: Sequence[Item], classes: Sequence[str]) -> list[int]:
     for item in items:
         if item.label is None:
             form = '"folder frames label"' if item.frames else '"path,label"'
-            raise InputError(f'{item.origin}: {item.name} has no label. Rows need {form}.')
+            raise InputError(
+                f'{item.origin}: {item.name} has no label. Rows need {form}, and a header must '
+                'call that column "label".'
+            )
         number = by_name.get(item.label.casefold())
         if number is None and by_position and _WHOLE_NUMBER.fullmatch(item.label):
             number = int(float(item.label))
@@ -78,23 +110,10 @@ def look_up(
 ) -> list[tuple[int, Row] | None]:
     """The class and row that the list at ``path`` gives each of ``items``, if it gives one.
 
-    A row finds its item by where it lies on disk, by its name or, failing both, by a file name
-    that only one row and one item have. Rows about other videos are passed over.
+    Rows about other videos are passed over.
     """
     rows = [entry for entry in read_rows(path, root) if entry[0].label is not None]
-    matched: dict[int, tuple[Item, Row]] = {}
-    for key_of in (_place, _name, _file_name):
-        taken = {id(entry) for entry in matched.values()}
-        offers, wants = defaultdict(list), defaultdict(list)
-        for entry in rows:
-            if id(entry) not in taken:
-                offers[key_of(entry[0])].append(entry)
-        for position, item in enumerate(items):
-            if position not in matched:
-                wants[key_of(item)].append(position)
-        for key, positions in wants.items():
-            if len(positions) == 1 == len(offers[key]):
-                matched[positions[0]] = offers[key][0]
+    matched = {at: rows[row] for at, row in match_items(items, [row for row, _ in rows]).items()}
     if not matched:
         raise InputError(
             f'{path} labels none of the videos, such as {items[0].name}. It needs "path,label" '
@@ -103,15 +122,3 @@ def look_up(
     numbers = class_numbers([row for row, _ in matched.values()], classes)
     found = {at: (n, matched[at][1]) for at, n in zip(matched, numbers, strict=True)}
     return [found.get(position) for position in range(len(items))]
-
-
-def _place(item: Item) -> tuple:
-    return normalise(os.path.normpath(item.path)), item.offset, item.frames
-
-
-def _name(item: Item) -> str:
-    return normalise(item.name)
-
-
-def _file_name(item: Item) -> str:
-    return normalise(PurePosixPath(item.name).name)
