@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 
-class _CfgOptions(argparse.Action):
+class KeyValues(argparse.Action):
     """mmengine's ``DictAction``, imported only when it is used. Repeats add up."""
 
     def __call__(self, parser: Any, namespace: Any, values: Any, option: Any = None) -> None:
@@ -24,7 +24,7 @@ def add_cfg_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         '--cfg-options',
         nargs='+',
-        action=_CfgOptions,
+        action=KeyValues,
         metavar='KEY=VALUE',
         help='settings by dotted path, such as clip.size=168',
     )

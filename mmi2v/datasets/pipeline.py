@@ -132,7 +132,8 @@ def _stock_keys(media: Media) -> dict:
         raise InputError(f'Stock transforms need numbered frames, but {item.path} has {first}.')
     stem, number, suffix = numbered.groups()
     template = f'{stem}{{:0{len(number)}}}{suffix}'
-    place = dict(frame_dir=str(item.path), offset=item.offset, start_index=int(number))
+    start = min(int(number), 1) if item.offset else int(number)  # offsets count from 0 or 1
+    place = dict(frame_dir=str(item.path), offset=item.offset, start_index=start)
     return dict(place, filename_tmpl=template, label=-1)
 
 

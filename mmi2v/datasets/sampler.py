@@ -25,6 +25,9 @@ class CrossDomainSampler(Sampler):
     Each set is walked in one shuffled pass after another, whatever the others' sizes. A draw is a
     function of the seed and the step alone, so any number of ranks splits the same global batch,
     and resuming at ``start`` skips nothing.
+
+    Args:
+        balance_by: Labels of the sets in which every class is to be drawn equally often.
     """
 
     def __init__(
@@ -36,6 +39,7 @@ class CrossDomainSampler(Sampler):
         start: int = 0,
         rank: int | None = None,
         world_size: int | None = None,
+        balance_by: dict[str, np.ndarray] | None = None,
     ) -> None:
         own_rank, own_world = rank_and_world()
         rank, world = own_rank if rank is None else rank, world_size or own_world
@@ -46,6 +50,7 @@ class CrossDomainSampler(Sampler):
         self.sizes, self.quotas = sizes, global_batch_sizes
         self.steps, self.seed, self.start = steps, seed, start
         self.shares = {name: share_of(quota, rank, world) for name, quota in self.quotas.items()}
+        self.balance_by = balance_by or {}
         self._passes: dict[str, tuple[int, np.ndarray]] = {}
 
     def __len__(self) -> int:
@@ -66,8 +71,19 @@ class CrossDomainSampler(Sampler):
     def _order(self, name: str, number: int) -> np.ndarray:
         if name not in self._passes or self._passes[name][0] != number:
             rng = np.random.default_rng(derive_seed(self.seed, name, number))
-            self._passes[name] = number, rng.permutation(self.sizes[name])
+            order = rng.permutation(self.sizes[name])
+            if name in self.balance_by:
+                order = _balanced(order, self.balance_by[name], rng)
+            self._passes[name] = number, order
         return self._passes[name][1]
+
+
+def _balanced(order: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """A pass of the same length, with the classes taking turns."""
+    classes = rng.permutation(np.unique(labels))
+    turns = -(-len(order) // len(classes))
+    columns = [np.resize(order[labels[order] == label], turns) for label in classes]
+    return np.stack(columns, 1).ravel()[: len(order)]
 
 
 def require_quota(name: str, quota: object, world: int) -> None:

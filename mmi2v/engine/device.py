@@ -16,6 +16,15 @@ def cpu_has_bfloat16() -> bool:
     return bool(torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported())
 
 
+def describe_device() -> str:
+    if torch.cuda.is_available():
+        return f'{torch.cuda.get_device_name()}, {usable_cores()} cores, torch {torch.__version__}'
+    features = (
+        f'{torch.backends.cpu.get_cpu_capability()}, {"" if cpu_has_bfloat16() else "no "}bfloat16'
+    )
+    return f'CPU ({features}), {usable_cores()} cores, torch {torch.__version__}'
+
+
 def choose_autocast(precision: str, optim_wrapper: dict, model: nn.Module) -> torch.dtype | None:
     """The type for the recognizer's passes, or ``None`` for float32."""
     require_choice('precision', precision, ('auto', 'float32', 'bfloat16'))

@@ -34,7 +34,8 @@ def _model(model: StageModel) -> dict:
     streams = {}
     for name, config in dict(rgb=model.settings.model, flow=model.settings.flow_model).items():
         if config:
-            streams[name] = config = complete_model(config, len(model.classes))[0]
+            config, _ = complete_model(config, len(model.classes), model.clip.height_width)
+            streams[name] = config
             config['cls_head']['average_clips'] = config['cls_head'].get('average_clips') or 'prob'
     return dict(type='TwoStreamRecognizer', **streams) if 'flow' in streams else streams['rgb']
 

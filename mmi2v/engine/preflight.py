@@ -14,6 +14,7 @@ from ..datasets.sampler import require_quota
 from ..distributed import rank_and_world
 from ..errors import InputError, require_choice
 from ..models.recognizers.two_stream import streams_of
+from .hooks import LabellingHook
 from .optimizers.building import build_optimizer, build_schedulers
 from .runner.loop import plan_schedule
 from .stage import Stage
@@ -53,7 +54,9 @@ def check_stage(stage: Stage) -> None:
     _check_custom_keys(adaptor, settings.optim_wrapper)
     with explained(f"{where}, a hook can't be built"):
         for hook in (*settings.training_hooks.values(), *(settings.custom_hooks or ())):
-            HOOKS.build({key: value for key, value in hook.items() if key != 'priority'})
+            built = HOOKS.build({key: value for key, value in hook.items() if key != 'priority'})
+            if isinstance(built, LabellingHook):
+                built.check(stage)
     pipelines = [stage.test_pipeline, *(plan.pipeline for plan in stage.branches.values())]
     with explained(f'{where}, feature_cache is incomplete'):
         _check_cached_views(settings.feature_cache, pipelines)

@@ -104,12 +104,21 @@ def _embeddings(stage: Stage, target: list[tuple[Media, Video]]) -> list[Embeddi
     media = [one for one, _ in source + target]
     source_labels = np.array([label for _, label in source], int)
     target_labels = np.array([video.label for _, video in target])
+    before, after = (stage.outputs(media, "the report's samples", at) for at in (False, True))
+    learnt = after.features['rgb']
+    if not _trains_features(stage):  # then all that was learnt shows in the class scores
+        learnt = np.log(after.scores.clip(1e-12))
+        learnt -= learnt.mean(1, keepdims=True)
     embeddings = []
-    for trained in (False, True):
-        features = stage.outputs(media, "the report's samples", trained).features['rgb']
+    for features in (before.features['rgb'], learnt):
         ours, theirs = np.split(features, [len(source)])
         embeddings.append(Embedding(ours, source_labels, theirs, target_labels))
     return embeddings
+
+
+def _trains_features(stage: Stage) -> bool:
+    parameters = stage.finished_recognizer.named_parameters()
+    return any(one.requires_grad and 'cls_head.' not in name for name, one in parameters)
 
 
 def _strip(stage: Stage, videos: VideoDataset, position: int, video: Video) -> Strip:

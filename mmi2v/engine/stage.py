@@ -90,11 +90,14 @@ class Stage(StageModel):
         }
 
     def pseudo_labels_of(self, branch: str) -> PseudoLabels:
+        return self._given_labels[self.label_source_of(branch)]
+
+    def label_source_of(self, branch: str) -> str:
         require_choice("The selector's branch", branch, self.branches)
         one = self.settings.samples[self.branches[branch].samples]
         if not one.labels_from or one.keep != 'all':
             raise InputError(f'The branch {branch!r} must hold all videos, with labels_from set.')
-        return self._given_labels[one.labels_from]
+        return one.labels_from
 
     def fingerprint(self, previous: str) -> str:
         """Names all that decides the stage's weights. Files count by content, not by path."""

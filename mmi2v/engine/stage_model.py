@@ -46,7 +46,7 @@ class StageModel:
     def starting_recognizer(self) -> Any:
         """Seeded and pretrained, as training begins."""
         settings = self.settings
-        key = digest_of([settings.model, settings.flow_model, settings.load_from])
+        key = digest_of([settings.model, settings.flow_model, settings.load_from, self.clip.size])
         if key not in self._built:
             seed_everything(derive_seed(self.seed, 'recognizer'))
             self._built[key] = self._build(pretrained=True)
@@ -90,12 +90,12 @@ class StageModel:
         return FeatureCache(settings, encoder, self.store, self.clip)
 
     def _build(self, pretrained: bool) -> nn.Module:
-        settings, classes = self.settings, len(self.classes)
-        rgb = build_recognizer(settings.model, classes, settings.load_from, pretrained)
+        settings, shape = self.settings, (len(self.classes), self.clip.height_width)
+        rgb = build_recognizer(settings.model, *shape, settings.load_from, pretrained)
         if settings.flow_model is None:
             return rgb
         return TwoStreamRecognizer(
-            rgb, build_recognizer(settings.flow_model, classes, None, pretrained)
+            rgb, build_recognizer(settings.flow_model, *shape, None, pretrained)
         )
 
     def _placed(self, recognizer: Any) -> nn.Module:

@@ -11,6 +11,8 @@ _ROWS_PER_BLOCK = 1024
 
 
 class _CollectingMetric(BaseMetric):
+    default_prefix = ''
+
     def process(self, data_batch: Any, data_samples: Sequence[dict]) -> None:
         self.results.extend(data_samples)
 

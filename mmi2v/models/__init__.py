@@ -2,12 +2,13 @@ from .backbones import FrozenFrames, InceptionI3D
 from .heads import OutlierHead, SimSiamPredictor
 from .losses import BNMLoss, FixMatchLoss, GaussianCrossPositiveLoss, POCLoss
 from .memory_bank import MemoryBank
-from .necks import TemporalNeck
+from .necks import CueBlendNeck, TemporalNeck
 from .objectives import Objective, Step
 from .recognizers import DomainAdaptor, TwoStreamRecognizer
 
 __all__ = [
     'BNMLoss',
+    'CueBlendNeck',
     'DomainAdaptor',
     'FixMatchLoss',
     'FrozenFrames',

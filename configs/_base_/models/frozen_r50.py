@@ -1,6 +1,4 @@
 # A model for two CPU cores: a frozen ResNet-50, run once for each frame, under a small network.
-_crop = dict(type='CropClip', scale=(0.6, 1.0), aspect=1.25)
-
 model = dict(
     type='Recognizer3D',
     backbone=dict(type='FrozenFrames', pretrained='timm/resnet50.tv_in1k'),
@@ -11,6 +9,9 @@ feature_cache = dict(
     steps=6,
     views=dict(
         plain=[dict(type='CropClip', scale=1.0, centre=True)],
-        augmented=[_crop, dict(type='RandAugmentClip')],
+        augmented=[
+            dict(type='CropClip', scale=(0.6, 1.0), aspect=1.25),
+            dict(type='RandAugmentClip'),
+        ],
     ),
 )

@@ -4,6 +4,8 @@ import inspect
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import MISSING, fields
+from functools import cached_property
+from pathlib import Path
 from typing import Any, NoReturn
 
 from mmaction import registry as registries
@@ -12,10 +14,12 @@ from ...datasets.feature_cache import FeatureSettings
 from ...datasets.pipeline import ClipShape
 from ...errors import InputError, suggest
 from ...fileio.domains import DataSettings
-from .files import NAMED_ENTRIES
+from .files import NAMED_ENTRIES, load_config
 from .settings import BranchSettings, RunSettings, SampleSettings, StageSettings
 
 Place = tuple[str, ...]
+
+_FILE_LINE = re.compile(r'/.*\.(py|json|ya?ml)')
 
 
 def _names(settings: type) -> set[str]:
@@ -62,6 +66,7 @@ _BUILDER_KEYS = {
 _REFUSED = {
     'train_dataloader': 'Use data, samples.NAME.global_batch_size, branches and num_workers.',
     'test_dataloader': 'Use data.test and test_pipeline.',
+    'sweep': 'Run this config with tools/sweep.py.',
     'save_best': 'Choosing a checkpoint by target labels would leak them into the result.',
     'CheckpointHook': 'It can destroy the last good file. Use ResumePointHook.',
     'SyncBuffersHook': "It would average the banks' labels. Buffers are synchronised already.",
@@ -117,14 +122,27 @@ class ConfigChecker:
 
     def _check_removals(self, level: Mapping[str, Any], place: Place) -> None:
         """A mistyped ``name=None`` would remove nothing, and the ablation would silently lie."""
-        defined = set(re.findall(r'(\w+)["\']?\s*[=:]\s*(?!None)\S', self.text))
         for key in NAMED_ENTRIES:
             entries = level.get(key) or {}
             self.check_keys(entries, entries, (*place, key))
-            for name in (name for name, entry in entries.items() if entry is None):
-                if self.text and name not in defined and not _is_kept_removal(key, self.text):
-                    known = [other for other in entries if other != name] or defined
+            for name in (name for name, entry in entries.items() if entry is None and self.text):
+                if name not in (known := self._ever_defined((*place, key)) | self._ever_defined((key,))):
                     self.fail((*place, key, name), f'removes nothing. {suggest(name, known)}')
+
+    def _ever_defined(self, place: Place) -> set[str]:
+        """The names that the config's files put at ``place``, before later ones removed any."""
+        names: set[str] = set()
+        for entries in self._files:
+            for key in place:
+                entries = entries.get(key) or {}
+            # A config with no bases is a work folder's, which lists the stages that were removed.
+            names |= {name for name in entries if entries[name] is not None or len(self._files) == 1}
+        return names
+
+    @cached_property
+    def _files(self) -> list[Any]:
+        names = dict.fromkeys(line for line in self.text.split('\n') if _FILE_LINE.fullmatch(line))
+        return [load_config(name) for name in names if Path(name).is_file()]
 
     def _check_values(self, level: Mapping[str, Any], place: Place) -> None:
         for key, value in level.items():
@@ -159,18 +177,13 @@ class ConfigChecker:
         """``file:line: `` of the last line that holds ``key``. One from the command line has none."""
         found, file, number = '', '', 0
         for line in self.text.split('\n'):
-            if re.fullmatch(r'/.*\.py', line):
+            if _FILE_LINE.fullmatch(line):
                 file, number = line, 0
                 continue
             number += 1
             if re.search(rf'\b{re.escape(key)}(\s*=|["\'])', line.partition('#')[0]):
                 found = f'{file}:{number}: '
         return found
-
-
-def _is_kept_removal(key: str, text: str) -> bool:
-    """A work folder's config.py has no bases, and keeps the stages that were removed."""
-    return key == 'stages' and '_base_' not in text
 
 
 def _components(key: str, value: Any, place: Place) -> Iterator[tuple[Place, Any]]:

@@ -29,9 +29,19 @@ def merge_options(config: Config, options: Mapping[str, Any] | None) -> None:
     """Apply ``--cfg-options``."""
     for key, value in (options or {}).items():
         try:
+            _drop_unset(config, key.split('.'))
             config.merge_from_dict({key: value})
         except (KeyError, TypeError, AttributeError) as error:
             raise InputError(f'--cfg-options {key} does not fit the config: {error}') from error
+
+
+def _drop_unset(level: Any, path: list[str]) -> None:
+    """mmengine won't merge a dict into ``None``, though that only means "not set"."""
+    if path and isinstance(level, Config | dict) and path[0] in level:
+        if level[path[0]] is None:
+            del level[path[0]]
+        else:
+            _drop_unset(level[path[0]], path[1:])
 
 
 def format_config(config: Mapping[str, Any]) -> str:

@@ -15,12 +15,14 @@ class SampleSettings:
     Attributes:
         labels_from: An earlier stage or a list file that gives target videos pseudo-labels.
         keep: ``all`` of those videos, the ``selected`` ones, or the ``rest``.
+        balanced: Draw every class equally often.
     """
 
     domain: str
     global_batch_size: int
     labels_from: str | None = None
     keep: str = 'all'
+    balanced: bool = False
 
     def __post_init__(self) -> None:
         require_choice('domain', self.domain, ('source', 'target'))
@@ -29,6 +31,8 @@ class SampleSettings:
             raise InputError('labels_from is for the target. The source has its own labels.')
         if self.keep != 'all' and not self.labels_from:
             raise InputError(f'keep={self.keep!r} needs labels_from.')
+        if self.balanced and not self.labelled:
+            raise InputError('balanced=True needs labels.')
 
     @property
     def labelled(self) -> bool:
@@ -98,6 +102,14 @@ class RunSettings:
     env_cfg: dict = field(default_factory=dict)
     visualizer: dict | None = None
     log_level: str = 'INFO'
+
+    def __post_init__(self) -> None:
+        require_choice('log_level', self.log_level, ('DEBUG', 'INFO', 'WARNING', 'ERROR'))
+        require_choice('flow_method', self.flow_method, ('tvl1', 'dis'))
+        numbers = {f'frame_store.{key}': value for key, value in (self.frame_store or {}).items()}
+        for key, value in {'randomness.seed': self.seed, **numbers}.items():
+            if not isinstance(value, int) or not 0 <= value < 2**32:
+                raise InputError(f'{key} must be a whole number from 0 up, not {value!r}.')
 
     @property
     def seed(self) -> int:

@@ -9,6 +9,9 @@ from ..pseudo_labels import PseudoLabels
 class LabellingHook(Hook):
     """Decides the pseudo-labels that a stage hands on, in place of its model's predictions."""
 
+    def check(self, stage: Any) -> None:
+        """Raise ``InputError`` if it doesn't suit the stage. Called before any stage starts."""
+
     def pseudo_labels(self, runner: Any) -> PseudoLabels:
         """Called on every rank, after training."""
         raise NotImplementedError

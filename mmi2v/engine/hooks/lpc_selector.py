@@ -68,6 +68,9 @@ class LPCSelector(LabellingHook):
         self.vector, self.momentum = vector, momentum
         self._by_epoch: list[Tensor] = []
 
+    def check(self, stage: Any) -> None:
+        stage.label_source_of(self.branch)
+
     def before_run(self, runner: Any) -> None:
         self.given = runner.stage.pseudo_labels_of(self.branch)
         head, size = runner.adaptor.head, len(self.given.labels)

@@ -78,7 +78,7 @@ class SemiSupervisedTrainLoop(BaseLoop):
             if self.iter % per_epoch == 0:
                 runner.call_hook('before_train_epoch')
             if self.iter == self.schedule.warm_start:
-                self._fill_banks()
+                self.fill_banks()
             self.run_iter(batch)
             if self.iter % per_epoch == 0 or self.iter == self.max_iters:
                 runner.call_hook('after_train_epoch')
@@ -89,13 +89,17 @@ class SemiSupervisedTrainLoop(BaseLoop):
         branches = {name: stage.branches[name] for name in adaptor.needed_branches(False)}
         samples = stage.training_samples(branches)
         sizes = {name: len(samples[name]) for name in samples}
-        quotas = {name: stage.settings.samples[name].global_batch_size for name in samples}
+        settings = {name: stage.settings.samples[name] for name in samples}
+        quotas = {name: one.global_batch_size for name, one in settings.items()}
+        balance_by = {name: samples[name].labels for name, one in settings.items() if one.balanced}
         return DataLoader(
             BatchDataset(
                 samples, branches, adaptor.needed_branches(True), self.schedule, stage.seed
             ),
             batch_size=None,
-            sampler=CrossDomainSampler(sizes, quotas, self.max_iters, stage.seed, self.iter),
+            sampler=CrossDomainSampler(
+                sizes, quotas, self.max_iters, stage.seed, self.iter, balance_by=balance_by
+            ),
             collate_fn=_unchanged,
             num_workers=stage.workers,
             pin_memory=stage.workers > 0 and torch.cuda.is_available(),
@@ -118,7 +122,7 @@ class SemiSupervisedTrainLoop(BaseLoop):
         runner.call_hook('after_train_iter', batch_idx=self.iter, data_batch=batch, outputs=logged)
         self.iter = step
 
-    def _fill_banks(self) -> None:
+    def fill_banks(self) -> None:
         stage, adaptor = self.runner.stage, self.runner.adaptor
         for name in adaptor.banks['rgb']:
             broadcast_buffers(adaptor.recognizer)

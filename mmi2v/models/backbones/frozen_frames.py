@@ -46,6 +46,7 @@ class FrozenFrames(nn.Module):
             self.register_buffer(statistic, values, persistent=False)
         width = getattr(self.encoder, 'head_hidden_size', self.encoder.num_features)
         self.out_channels = width + MOTION_WIDTH
+        self.eval()
 
     def init_weights(self) -> None:
         if self.pretrained:

@@ -62,7 +62,8 @@ class GaussianCrossPositiveLoss(BaseWeightedLoss):
         means = (shares * shrink) @ bank
         pull = -(z * F.normalize(means, dim=1)).sum(1).mean()
         if self.normalize_covariance:
-            scale = alpha / _covariance_norms(labels, bank, bank_labels).clamp_min(1e-6)
+            norms = _covariance_norms(labels, bank, bank_labels)
+            scale = torch.where(norms > 1e-6, alpha / norms, 0)  # equal rows have no spread
         else:
             scale = z.new_full((len(z),), alpha)
 

@@ -1,3 +1,4 @@
+from .cue_blend_neck import CueBlendNeck
 from .temporal_neck import TemporalNeck
 
-__all__ = ['TemporalNeck']
+__all__ = ['CueBlendNeck', 'TemporalNeck']

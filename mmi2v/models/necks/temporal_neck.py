@@ -26,6 +26,7 @@ class TemporalNeck(nn.Module):
         motion_gain: float = 8.0,
     ) -> None:
         super().__init__()
+        self.out_channels = channels
         self.width = in_channels - MOTION_WIDTH
         self.norm = nn.BatchNorm1d(self.width, affine=False) if batch_norm else nn.Identity()
         self.gain = gain / self.width**0.5 if batch_norm else gain

@@ -2,12 +2,14 @@
 
 import copy
 import inspect
+import itertools
 import warnings
 from typing import Any
 
 import torch
 from mmaction.registry import MODELS
 from mmengine.logging import MMLogger
+from mmengine.registry import init_default_scope
 from torch import nn
 
 from ...errors import InputError
@@ -16,11 +18,13 @@ from ..backbones.frozen_frames import FrozenFrames, architecture_of
 from ..weights import load_backbone, load_recognizer
 
 
-def complete_model(model: dict, classes: int) -> tuple[dict, str | None]:
+def complete_model(model: dict, classes: int, size: tuple[int, int]) -> tuple[dict, str | None]:
     """A config that builds without reading weights, and the weights that it named.
 
-    The number of classes comes from the data. After ``FrozenFrames``, so does the next width.
+    The number of classes comes from the data. ``FrozenFrames`` gets the frames' ``size``, and
+    sets the widths of the parts after it.
     """
+    init_default_scope('mmaction')
     model = copy.deepcopy(dict(model))
     for part in ('backbone', 'cls_head'):
         if not model.get(part):
@@ -32,17 +36,23 @@ def complete_model(model: dict, classes: int) -> tuple[dict, str | None]:
     model['cls_head']['num_classes'] = classes
     if backbone.get('type') == FrozenFrames.__name__:
         backbone['architecture'] = backbone.get('architecture') or architecture_of(weights)
-        with torch.device('meta'):
-            width = MODELS.build(backbone).out_channels
-        (model.get('neck') or model['cls_head'])['in_channels'] = width
+        backbone['size'] = size
+        parts = [model[name] for name in ('backbone', 'neck', 'cls_head') if model.get(name)]
+        for part, following in itertools.pairwise(parts):
+            with torch.device('meta'):
+                following['in_channels'] = MODELS.build(part).out_channels
     return model, weights
 
 
 def build_recognizer(
-    model: dict, classes: int, load_from: str | None = None, pretrained: bool = True
+    model: dict,
+    classes: int,
+    size: tuple[int, int],
+    load_from: str | None = None,
+    pretrained: bool = True,
 ) -> nn.Module:
     """``load_from`` replaces the backbone's weights. Without ``pretrained``, nothing is read."""
-    model, weights = complete_model(model, classes)
+    model, weights = complete_model(model, classes, size)
     if not pretrained and model['backbone'].get('pretrained') is True:
         model['backbone']['pretrained'] = False  # timm's and torchvision's own download
     recognizer = MODELS.build(model)

@@ -1,0 +1,3 @@
+# AdaBN.
+_base_ = './source_only_e2h.py'
+stages = dict(frames=dict(objectives=dict(adabn=dict(type='AdaBNObjective'))))

@@ -1,0 +1,3 @@
+# AdaBN.
+_base_ = './source_only_images_small.py'
+stages = dict(frames=dict(objectives=dict(adabn=dict(type='AdaBNObjective'))))

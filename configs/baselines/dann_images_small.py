@@ -1,0 +1,3 @@
+# DANN.
+_base_ = './source_only_images_small.py'
+stages = dict(frames=dict(objectives=dict(dann=dict(type='DANNObjective'))))

@@ -1,0 +1,3 @@
+# MCD.
+_base_ = './source_only_u2h.py'
+objectives = dict(mcd=dict(type='MCDObjective', target='weak'))

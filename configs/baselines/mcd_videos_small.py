@@ -1,0 +1,3 @@
+# MCD.
+_base_ = './source_only_videos_small.py'
+objectives = dict(mcd=dict(type='MCDObjective', target='weak'))

@@ -1,0 +1,3 @@
+# MSTN, which is DANN with a semantic loss.
+_base_ = './dann_images_small.py'
+stages = dict(frames=dict(objectives=dict(mstn=dict(type='MSTNObjective'))))

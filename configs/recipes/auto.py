@@ -1,0 +1,37 @@
+# The default: minutes on a laptop, and safe for any mix of classes. docs/auto.md explains it.
+_base_ = '../_base_/runtime.py'
+
+_clip = [dict(type='SampleClip', mode='uniform'), dict(type='ReadFeatures', view='plain')]
+_fit_cues = dict(type='CueFittingHook')
+
+model = dict(
+    type='Recognizer3D',
+    backbone=dict(type='FrozenFrames', pretrained='facebook/dinov2-small'),
+    neck=dict(type='CueBlendNeck'),
+    cls_head=dict(type='I3DHead', dropout_ratio=0.0, init_std=0.0, average_clips='prob'),
+)
+clip = dict(size=224)
+frame_store = None  # each frame is read once, for its features
+feature_cache = dict(steps=4, views=dict(plain=[dict(type='CropClip', scale=1.0, centre=True)]))
+test_pipeline = _clip
+
+samples = dict(source=dict(domain='source', global_batch_size=64, balanced=True))
+branches = dict(source=dict(samples='source', pipeline=_clip))
+objectives = dict(source=dict(type='CrossEntropyObjective', branch='source'))
+custom_hooks = [_fit_cues]
+train_cfg = dict(type='SemiSupervisedTrainLoop', max_iters=300)
+optim_wrapper = dict(type='OptimWrapper', optimizer=dict(type='Adam', lr=0.1, weight_decay=1e-3))
+param_scheduler = dict(type='CosineAnnealingLR', by_epoch=False)
+auto_scale_lr = dict(enable=False, base_batch_size=64)
+default_hooks = dict(checkpoint=dict(interval=1000))
+val_cfg = None
+
+stages = dict(
+    source=dict(custom_hooks=[_fit_cues, dict(type='LabelRefiner')]),
+    adapt=dict(
+        samples=dict(pseudo=dict(domain='target', labels_from='source', global_batch_size=64)),
+        branches=dict(pseudo=dict(samples='pseudo', pipeline=_clip)),
+        objectives=dict(pseudo=dict(type='CrossEntropyObjective', branch='pseudo')),
+        optim_wrapper=dict(optimizer=dict(weight_decay=2e-4)),
+    ),
+)

@@ -1,0 +1,36 @@
+"""What the objectives, the bank and the selector cost in a step, apart from the recognizer."""
+
+import statistics
+
+import torch
+from mmengine.device import get_device
+
+from ..engine.hooks import LPCSelector
+from ..models.memory_bank import MemoryBank
+from ..models.objectives import Branch, CrossDomainObjective, IntraDomainObjective, Sizes, Step
+from .timing import seconds
+
+_WIDTH, _CLASSES = 2048, 101
+
+
+def time_objectives(videos: int, batch: int) -> float:
+    """Seconds for DIRP's two objectives, forward and back, a bank write and an LPC walk."""
+    with torch.device(get_device()):
+        bank = MemoryBank(videos, _WIDTH)
+        bank.fill(torch.rand(videos, _WIDTH), torch.randint(_CLASSES, (videos,)))
+        objectives = [IntraDomainObjective(), CrossDomainObjective()]
+        for objective in objectives:
+            objective.build(Sizes(_WIDTH, _CLASSES, _CLASSES))
+        selector = LPCSelector()
+        selector.memory, selector.tally = bank, torch.zeros(videos, 2, dtype=torch.float64)
+
+        def step() -> None:
+            features, logits = torch.rand(batch, _WIDTH), torch.rand(batch, _CLASSES)
+            indices, labels = torch.randint(videos, (batch,)), logits.argmax(1)
+            branch = Branch(features.clone().requires_grad_(), logits, indices, labels)
+            selector.observe(indices, features, logits, labels)
+            bank.write(indices, features, labels)
+            seen = Step(dict.fromkeys(('source', 'weak', 'strong'), branch), dict(weak=bank), 0.5)
+            torch.stack([objective(seen)['loss'] for objective in objectives]).sum().backward()
+
+        return statistics.median(seconds(step) for _ in range(5))

@@ -1,0 +1,35 @@
+"""The benchmark's rows by name."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+
+from ..log import logger
+from .loading import make_720p, time_loading
+from .overhead import time_objectives
+from .timing import Row
+from .training import Workload, time_predicting, time_training
+
+
+def measure(names: Sequence[str], workload: Workload) -> Iterator[tuple[str, Row]]:
+    for name in names:
+        if name == 'load_720p' and not shutil.which('ffmpeg'):
+            logger.warning('load_720p is left out: it needs ffmpeg on PATH to make its videos.')
+        else:
+            yield name, _measure(name, workload)
+
+
+def _measure(name: str, workload: Workload) -> Row:
+    if name == 'predict':
+        return time_predicting(workload)
+    if name.startswith('load_'):
+        videos = workload.videos
+        videos = make_720p(videos, workload.folder / '720p') if name == 'load_720p' else videos
+        frames, one_read = 1 if name == 'load_frame' else 16, name == 'load_xvid_one_read'
+        return time_loading(videos, workload.folder / name, frames, workload.size, one_read)
+    row = time_training(name, workload)
+    if name == 'train_dirp':
+        for videos in (10_000, 100_000):
+            taken = time_objectives(videos, workload.batch)
+            row[f'objectives_seconds_{videos}'] = taken
+            row[f'objectives_share_{videos}'] = taken * row['ours']
+    return row

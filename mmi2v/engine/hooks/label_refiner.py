@@ -1,0 +1,119 @@
+"""Corrects a source model's guesses from the shape of the target, for any mix of classes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from mmaction.registry import HOOKS
+from torch import Tensor
+
+from ..pseudo_labels import PseudoLabels
+from .labelling import LabellingHook
+
+_ROWS_PER_BLOCK = 512
+_GROUP_SIZE = 8192
+
+
+@HOOKS.register_module()
+@dataclass(eq=False)
+class LabelRefiner(LabellingHook):
+    """Hands on labels refined by expectation-maximisation of class means, on unit features.
+
+    Nothing here asks for classes to be present or balanced, which is how BNM and centring each
+    domain do harm.
+
+    Attributes:
+        neighbours, min_cosine: Scores are averaged over mutual neighbours that are this close.
+        trust: The weight of the source model's log-probabilities.
+        sharpness: The weight of the squared distance to a class's mean.
+        anchor: The most videos that a class's shifted source mean counts as, in its target mean.
+        rarity: How hard a class is held back that has under half of an even share.
+        margin: The lead that another class needs to replace the source model's guess.
+    """
+
+    neighbours: int = 10
+    min_cosine: float = 0.7
+    trust: float = 2.0
+    sharpness: float = 20.0
+    anchor: int = 20
+    rarity: float = 2.0
+    margin: float = 1.0
+    rounds: int = 5
+
+    def pseudo_labels(self, runner: Any) -> PseudoLabels:
+        stage, recognizer = runner.stage, runner.adaptor.recognizer
+        source = stage.predict(recognizer, stage.domains.source.media, 'the source')
+        target = stage.predict(recognizer, stage.domains.target.media, 'the target')
+        arrays = (source.features['rgb'], stage.domains.source.labels, target.features['rgb'])
+        scores = self.refine(*map(torch.as_tensor, (*arrays, target.scores)))
+        return PseudoLabels.from_scores(np.asarray(scores.softmax(1)))
+
+    def refine(self, source: Tensor, labels: Tensor, target: Tensor, guesses: Tensor) -> Tensor:
+        """``(N, C)`` logits for the ``target`` features, from their first probabilities."""
+        size, classes = guesses.shape
+        source, target = F.normalize(source, dim=1), F.normalize(target, dim=1)
+        members = F.one_hot(labels, classes).float()
+        centres = members.T @ source / members.sum(0)[:, None]
+        anchors = members.sum(0).clamp_max(self.anchor)
+        smooth = self._neighbour_mean(target)
+        first = self.trust * guesses.clamp_min(1e-12).log()
+
+        scores = smooth(first)
+        even_share = (_shares(scores).sum(0) + 1) / (size / classes + 1)
+        prior = self.rarity * even_share.clamp_max(0.5).log()
+        for _ in range(self.rounds):
+            distances = _distances_to_means(target, _shares(scores), centres, anchors)
+            scores = smooth(first - self.sharpness * distances) + prior
+        return scores + self.margin * F.one_hot(guesses.argmax(1), classes)
+
+    def _neighbour_mean(self, target: Tensor) -> Callable[[Tensor], Tensor]:
+        cosines, nearest = _nearest(F.normalize(target - target.mean(0)), self.neighbours + 1)
+        own = torch.arange(len(target))[:, None]
+        mutual = (nearest[nearest] == own[:, :, None]).any(2) & (nearest != own)
+        weights = mutual * ((cosines - self.min_cosine) / (1 - self.min_cosine)).clamp_min(0)
+
+        def once(scores: Tensor) -> Tensor:
+            pulled = F.embedding_bag(nearest, scores, per_sample_weights=weights, mode='sum')
+            return (scores + pulled) / (1 + weights.sum(1, keepdim=True))
+
+        return lambda scores: once(once(scores))
+
+
+def _shares(scores: Tensor) -> Tensor:
+    """Each video counts towards its best class alone, by its confidence."""
+    confidence, best = scores.softmax(1).max(1)
+    return F.one_hot(best, scores.shape[1]) * confidence[:, None]
+
+
+def _distances_to_means(target: Tensor, shares: Tensor, centres: Tensor, anchors: Tensor) -> Tensor:
+    """Squared distances to each class's target mean, with a video left out of its own."""
+    counts, sums = shares.sum(0), shares.T @ target
+    # Each video is compared with its own class's source mean, so absent classes bias nothing.
+    shift = (sums.sum(0) - counts @ centres) / (counts.sum() + 2)
+    sums = sums + anchors[:, None] * (centres + shift)
+    sizes, dots = counts + anchors - shares, target @ sums.T
+    squares = sums.square().sum(1) - 2 * shares * dots + shares**2
+    return squares / sizes**2 - 2 * (dots - shares) / sizes + 1
+
+
+def _nearest(points: Tensor, k: int) -> tuple[Tensor, Tensor]:
+    """Each point's ``k`` nearest, itself included. Exact up to ``_GROUP_SIZE`` points.
+
+    More are first split in halves along their widest direction, to keep the time near linear.
+    """
+    if len(points) <= _GROUP_SIZE:
+        k = min(k, len(points))
+        found = [(rows @ points.T).topk(k) for rows in points.split(_ROWS_PER_BLOCK)]
+        return torch.cat([part.values for part in found]), torch.cat(
+            [part.indices for part in found]
+        )
+    sample = points[:: len(points) // 1024]
+    direction = torch.linalg.svd(sample - sample.mean(0), full_matrices=False).Vh[0]
+    cosines, nearest = torch.empty(len(points), k), torch.empty(len(points), k, dtype=torch.long)
+    for half in (points @ direction).argsort().chunk(2):
+        cosines[half], within = _nearest(points[half], k)
+        nearest[half] = half[within]
+    return cosines, nearest

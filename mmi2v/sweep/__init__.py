@@ -1,0 +1,1 @@
+"""Runs configs over settings and seeds, and tabulates the results."""

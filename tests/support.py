@@ -1,0 +1,137 @@
+"""Shrinks the shipped configs to the size of a test."""
+
+import csv
+import subprocess
+import sys
+from pathlib import Path
+
+import torch
+
+from mmi2v.engine import StagedRunner
+from mmi2v.engine.config.files import format_config, load_config, merge_options
+from mmi2v.engine.config.resolving import plain_config
+
+ROOT = Path(__file__).parents[1]
+CONFIGS = ROOT / 'configs'
+TOOLS = ROOT / 'tools'
+
+
+def tiny_3d(channels=3, dropout=0.0, **backbone):
+    stages = dict(spatial_strides=(1, 2), temporal_strides=(1, 1), dilations=(1, 1), inflate=(1, 1))
+    return dict(
+        type='Recognizer3D',
+        backbone=dict(
+            type='ResNet3d',
+            depth=18,
+            in_channels=channels,
+            base_channels=8,
+            num_stages=2,
+            out_indices=(1,),
+            non_local=(0, 0),
+            with_pool2=False,
+            zero_init_residual=False,
+            **stages,
+            **backbone,
+        ),
+        cls_head=dict(type='I3DHead', in_channels=16, dropout_ratio=dropout),
+        data_preprocessor=dict(
+            type='ActionDataPreprocessor',
+            mean=[127.5] * channels,
+            std=[64.0 if channels == 3 else 8.0] * channels,
+            format_shape='NCTHW',
+        ),
+    )
+
+
+def tiny_resnet(kind='ResNet', **backbone):
+    stages = dict(num_stages=1, strides=(1,), dilations=(1,), out_indices=(0,))
+    return dict(type=kind, depth=18, **stages, **backbone)
+
+
+def stand_in_options(config, data, steps=4, batch=4):
+    """Paths, sizes and weights: all that has to change for a config to run on drawn data."""
+    options = {
+        'data.source': str(data / 'source'),
+        'data.target': str(data / 'target'),
+        'data.answers': str(data / 'answers.csv'),
+        'data.test': None,
+        'data.classes': None,
+        'clip.size': 32,
+        'clip.frames': 4,
+    }
+    stages = {f'stages.{name}.': one for name, one in config.get('stages', {}).items() if one}
+    for prefix, level in {'': config, **stages}.items():
+        for key in {'model', 'flow_model'} & level.keys():
+            options[f'{prefix}{key}.backbone.pretrained'] = None
+            if level[key].backbone.type == 'FrozenFrames':
+                options[f'{prefix}{key}.backbone.architecture'] = 'test_resnet'
+        if 'train_cfg' in level:
+            options[f'{prefix}train_cfg.max_epochs'] = None
+            options[f'{prefix}train_cfg.max_iters'] = steps
+            if level.train_cfg.get('warm_start_epochs'):
+                options[f'{prefix}train_cfg.warm_start_epochs'] = 1
+        for name in level.get('samples', ()):
+            options[f'{prefix}samples.{name}.global_batch_size'] = batch
+    return options
+
+
+def stand_in(name, data, options=None, tiny=True, **sizes):
+    """``tiny`` also swaps the deep networks for shallow ones, and drops report and validation."""
+    config = load_config(CONFIGS / name)
+    merge_options(config, stand_in_options(config, data, **sizes))
+    if tiny:
+        config.report, config.val_cfg, config.flow_method = False, None, 'dis'
+    if tiny and not config.get('feature_cache'):
+        config.model = tiny_3d(dropout=0.5)
+        if config.get('flow_model'):
+            config.flow_model = tiny_3d(channels=2)
+        if frames := config.get('stages', {}).get('frames'):
+            frames.model.backbone, frames.model.cls_head.in_channels = tiny_resnet(), 64
+    merge_options(config, options)
+    return config
+
+
+def train(config, work):
+    config.work_dir = str(work)
+    return StagedRunner(config).train()
+
+
+def saved(config, path):
+    path.write_text(format_config(plain_config(config)))
+    return path
+
+
+def weights(path):
+    return torch.load(path, weights_only=True)['state_dict']
+
+
+def same_weights(first, second):
+    first, second = weights(first), weights(second)
+    return first.keys() == second.keys() and all(first[key].equal(second[key]) for key in first)
+
+
+def rows(path):
+    with path.open(newline='', encoding='utf-8') as file:
+        return list(csv.DictReader(file))
+
+
+def command(program, *arguments):
+    """A script of ``tools/``, or any other path, with the interpreter that it needs."""
+    start = (
+        ['env', f'PYTHON={sys.executable}', 'bash']
+        if str(program).endswith('.sh')
+        else [sys.executable]
+    )
+    return [*start, str(TOOLS / program), *map(str, arguments)]
+
+
+def run(program, *arguments, ok=True, **options):
+    done = subprocess.run(
+        command(program, *arguments), capture_output=True, text=True, timeout=500, **options
+    )
+    assert (done.returncode == 0) == ok, done.stdout + done.stderr
+    return done
+
+
+def as_arguments(options):
+    return ['--cfg-options', *(f'{key}={value}' for key, value in options.items())]

@@ -1,0 +1,64 @@
+"""Time mmi2v and stock mmaction2 in turn on the same work. A ratio above 1 means we are faster."""
+
+import argparse
+import json
+import tempfile
+from pathlib import Path
+
+from mmi2v.errors import exit_on_error, require_choice
+
+ROWS = (
+    'load_xvid',
+    'load_xvid_one_read',
+    'load_720p',
+    'load_frame',
+    'train_frames',
+    'train_fixmatch',
+    'train_dirp',
+    'predict',
+)
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add('rows', nargs='*', metavar='ROW', help=f'default: {", ".join(ROWS)}')
+    add('--videos', type=Path, required=True, metavar='DIR', help="real clips, such as UCF101's")
+    add('--json', type=Path, metavar='FILE', help='write {row: {ours, stock, ratio, ...}}')
+    add('--count', type=int, default=10, help='the most videos to use (default: 10)')
+    add('--batch', type=int, default=4, help='clips in a pass (default: 4)')
+    add('--size', type=int, default=224, help="a frame's side (default: 224)")
+    add('--rounds', type=int, default=3, help='timed rounds of each model row (default: 3)')
+    add('--float32', action='store_true', help='float32 against float32, on any device')
+    return parser.parse_args()
+
+
+def main() -> None:
+    given = parse_arguments()
+    for name in given.rows:
+        require_choice('A row', name, ROWS)
+
+    from mmi2v.benchmark.rows import measure
+    from mmi2v.benchmark.training import Workload
+    from mmi2v.engine.device import describe_device
+    from mmi2v.fileio.atomic import write_text
+    from mmi2v.fileio.domains import list_unlabelled
+
+    videos = [item.path for item in list_unlabelled(given.videos)[: given.count]]
+    precision, results = 'float32' if given.float32 else 'auto', {}
+    print(describe_device())
+    with tempfile.TemporaryDirectory() as folder:
+        workload = Workload(videos, Path(folder), given.size, given.batch, given.rounds, precision)
+        for name, row in measure(given.rows or ROWS, workload):
+            results[name] = row
+            ours, stock, ratio, *_ = row.values()
+            print(f'{name:20} ours {ours:9.3f}/s  stock {stock:9.3f}/s  ratio {ratio:6.2f}')
+            for key, value in list(row.items())[3:]:
+                print(f'    {key} {value:.3g}', flush=True)
+            if given.json:
+                write_text(given.json, json.dumps(results, indent=1) + '\n')
+
+
+if __name__ == '__main__':
+    with exit_on_error():
+        main()
