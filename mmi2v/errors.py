@@ -19,6 +19,8 @@ def suggest(name: str, known: Iterable[str]) -> str:
     known = sorted(known)
     if close := difflib.get_close_matches(name, known, n=1):
         return f'Did you mean {close[0]!r}?'
+    if not known:
+        return ''
     return f'Choose from: {", ".join(known[:30])}{", ..." * (len(known) > 30)}.'
 
 

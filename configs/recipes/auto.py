@@ -1,14 +1,14 @@
 # The default: minutes on a laptop, and safe for any mix of classes. docs/auto.md explains it.
 _base_ = '../_base_/runtime.py'
 
-_clip = [dict(type='SampleClip', mode='uniform'), dict(type='ReadFeatures', view='plain')]
+_clip = [dict(type='SampleClip', mode='all'), dict(type='ReadFeatures', view='plain')]
 _fit_cues = dict(type='CueFittingHook')
 
 model = dict(
     type='Recognizer3D',
     backbone=dict(type='FrozenFrames', pretrained='facebook/dinov2-small'),
     neck=dict(type='CueBlendNeck'),
-    cls_head=dict(type='I3DHead', dropout_ratio=0.0, init_std=0.0, average_clips='prob'),
+    cls_head=dict(type='DirectionHead', average_clips='prob'),
 )
 clip = dict(size=224)
 frame_store = None  # each frame is read once, for its features

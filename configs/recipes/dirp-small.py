@@ -13,7 +13,8 @@ _strong = dict(
 )
 
 frame_store = None
-model = dict(neck=dict(batch_norm=True))
+model = dict(neck=dict(batch_norm=True, gain=32.0, motion_gain=8.0))
+optim_wrapper = dict(clip_grad=dict(max_norm=20.0))  # no later layer bounds these features
 clip = dict(frames=3, size=224)
 branches = dict(
     source=dict(pipeline=[_sample, _plain]),

@@ -9,7 +9,7 @@ _all = [dict(type='SampleClip', mode='all'), dict(type='ReadFeatures', view='pla
 frame_store = None
 clip = dict(frames=4, size=224)
 test_pipeline = _all
-optim_wrapper = dict(optimizer=dict(lr=0.02))
+optim_wrapper = dict(optimizer=dict(lr=0.01))
 stages = dict(
     frames=dict(
         model=dict(
@@ -20,11 +20,16 @@ stages = dict(
             cls_head=dict(type='OutlierHead', in_channels=256, bottleneck=None),
         ),
         branches=dict(source=dict(pipeline=_weak), target=dict(pipeline=_weak)),
+        objectives=dict(bnm=dict(loss_weight=2.0)),  # only a linear map is left to move
         test_pipeline=_all,
         train_cfg=dict(max_iters=1000),
         optim_wrapper=dict(optimizer=dict(lr=0.01), paramwise_cfg=None),
     ),
-    select=dict(branches=dict(pseudo=dict(pipeline=_weak))),
+    select=dict(
+        branches=dict(pseudo=dict(pipeline=_weak)),
+        # Neighbours in frozen features agree whether their label is right or not.
+        custom_hooks=[dict(type='LPCSelector', share=0.8, vector='probabilities')],
+    ),
     fixmatch=dict(
         branches=dict(
             selected=dict(pipeline=_weak), weak=dict(pipeline=_weak), strong=dict(pipeline=_strong)

@@ -86,11 +86,12 @@ class FeatureCache:
             torch.set_num_threads(threads)
 
     def load(self, media: Sequence[Media], views: Iterable[str]) -> list[dict[str, np.ndarray]]:
-        """Each file's ``(steps, D)`` features by view. A photo has one step."""
+        """Each file's ``(steps, D)`` features by view. A photo's one step is repeated."""
         loaded: list[dict[str, np.ndarray]] = [{} for _ in media]
         for view in views:
             for features, path in zip(loaded, self._paths(media, view), strict=True):
-                features[view] = np.load(path)
+                steps = np.load(path)
+                features[view] = np.broadcast_to(steps, (self.settings.steps, steps.shape[1]))
         return loaded
 
     def _paths(self, media: Sequence[Media], view: str) -> list:

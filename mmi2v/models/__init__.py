@@ -1,5 +1,5 @@
 from .backbones import FrozenFrames, InceptionI3D
-from .heads import OutlierHead, SimSiamPredictor
+from .heads import DirectionHead, OutlierHead, SimSiamPredictor
 from .losses import BNMLoss, FixMatchLoss, GaussianCrossPositiveLoss, POCLoss
 from .memory_bank import MemoryBank
 from .necks import CueBlendNeck, TemporalNeck
@@ -9,6 +9,7 @@ from .recognizers import DomainAdaptor, TwoStreamRecognizer
 __all__ = [
     'BNMLoss',
     'CueBlendNeck',
+    'DirectionHead',
     'DomainAdaptor',
     'FixMatchLoss',
     'FrozenFrames',

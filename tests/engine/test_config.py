@@ -120,6 +120,8 @@ def test_a_mistyped_key_is_found_by_file_and_line(tmp_path):
     path = inheriting(tmp_path, DIRP, 'objectives = dict(\n    intra=dict(neighbors=3),\n)')
     with pytest.raises(InputError, match=f"{path}:4: objectives.intra.neighbors .* 'neighbours'"):
         resolved(path)
+    with pytest.raises(InputError, match='^clip.samples is read by nothing'):
+        resolved(DIRP, {'clip.samples': 1})
 
 
 @pytest.mark.parametrize(

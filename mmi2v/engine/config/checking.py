@@ -81,15 +81,13 @@ class ConfigChecker:
         self.text = text
 
     def fail(self, place: Place, problem: str) -> NoReturn:
-        raise InputError(f'{self._locate(place[-1])}{".".join(place)} {problem}')
+        raise InputError(f'{self._locate(place)}{".".join(place)} {problem}')
 
     def check_top_level(self, config: Mapping[str, Any]) -> None:
         unset = {key for key in _SET_TO_NONE_BY_STOCK if config.get(key) is None}
         self.check_keys(config, STAGE_KEYS | RUN_KEYS | _STOCK_KEYS | unset, ())
-        self._check_removals(config, ())
         for name, stage in (config.get('stages') or {}).items():
             self.check_keys(stage or {}, STAGE_KEYS, ('stages', name))
-            self._check_removals(stage or {}, ('stages', name))
         self._check_values({key: config[key] for key in RUN_KEYS - {'stages'} if key in config}, ())
 
     def check_stage(self, stage: Mapping[str, Any], place: Place) -> None:
@@ -120,29 +118,33 @@ class ConfigChecker:
         others = [name for name in siblings if name != place[-1]]
         self.fail(place, f'has no {key}. {suggest(place[-1], others) if others else ""}')
 
-    def _check_removals(self, level: Mapping[str, Any], place: Place) -> None:
+    def check_removals(self, level: Mapping[str, Any], place: Place) -> None:
         """A mistyped ``name=None`` would remove nothing, and the ablation would silently lie."""
         for key in NAMED_ENTRIES:
             entries = level.get(key) or {}
             self.check_keys(entries, entries, (*place, key))
             for name in (name for name, entry in entries.items() if entry is None and self.text):
-                if name not in (known := self._ever_defined((*place, key)) | self._ever_defined((key,))):
+                if name not in (
+                    known := self._ever_defined((*place, key)) | self._ever_defined((key,))
+                ):
                     self.fail((*place, key, name), f'removes nothing. {suggest(name, known)}')
 
     def _ever_defined(self, place: Place) -> set[str]:
         """The names that the config's files put at ``place``, before later ones removed any."""
         names: set[str] = set()
-        for entries in self._files:
+        for entries in self._files.values():
             for key in place:
                 entries = entries.get(key) or {}
             # A config with no bases is a work folder's, which lists the stages that were removed.
-            names |= {name for name in entries if entries[name] is not None or len(self._files) == 1}
+            names |= {
+                name for name in entries if entries[name] is not None or len(self._files) == 1
+            }
         return names
 
     @cached_property
-    def _files(self) -> list[Any]:
+    def _files(self) -> dict[str, dict]:
         names = dict.fromkeys(line for line in self.text.split('\n') if _FILE_LINE.fullmatch(line))
-        return [load_config(name) for name in names if Path(name).is_file()]
+        return {name: load_config(name).to_dict() for name in names if Path(name).is_file()}
 
     def _check_values(self, level: Mapping[str, Any], place: Place) -> None:
         for key, value in level.items():
@@ -173,17 +175,27 @@ class ConfigChecker:
         self.check_keys(config, accepted, place)
         self._check_values(config, place)
 
-    def _locate(self, key: str) -> str:
-        """``file:line: `` of the last line that holds ``key``. One from the command line has none."""
-        found, file, number = '', '', 0
-        for line in self.text.split('\n'):
-            if _FILE_LINE.fullmatch(line):
-                file, number = line, 0
-                continue
-            number += 1
-            if re.search(rf'\b{re.escape(key)}(\s*=|["\'])', line.partition('#')[0]):
-                found = f'{file}:{number}: '
-        return found
+    def _locate(self, place: Place) -> str:
+        """``file:line: `` for a key that comes from a file, and not from the command line."""
+        at_top = place[2:] if place[0] == 'stages' else place
+        for name, config in self._files.items():
+            if _holds(config, place) or (at_top and _holds(config, at_top)):
+                lines = Path(name).read_text(encoding='utf-8').split('\n')
+                pattern = rf'^[^#]*\b{re.escape(place[-1])}(\s*=|["\'])'
+                if numbers := [n for n, line in enumerate(lines, 1) if re.search(pattern, line)]:
+                    return f'{name}:{numbers[0]}: '
+        return ''
+
+
+def _holds(config: Any, place: Place) -> bool:
+    """``place`` may end in a key, or in the name of a component's type."""
+    if isinstance(config, list | tuple):
+        config = {str(position): part for position, part in enumerate(config)}
+    if not place or not isinstance(config, Mapping):
+        return not place
+    if place[0] in config:
+        return _holds(config[place[0]], place[1:])
+    return config.get('type') == place[0]
 
 
 def _components(key: str, value: Any, place: Place) -> Iterator[tuple[Place, Any]]:

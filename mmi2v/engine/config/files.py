@@ -39,7 +39,7 @@ def _drop_unset(level: Any, path: list[str]) -> None:
     """mmengine won't merge a dict into ``None``, though that only means "not set"."""
     if path and isinstance(level, Config | dict) and path[0] in level:
         if level[path[0]] is None:
-            del level[path[0]]
+            level.pop(path[0])
         else:
             _drop_unset(level[path[0]], path[1:])
 

@@ -27,6 +27,7 @@ def resolve(config: Config) -> RunSettings:
     checker.check_top_level(top)
     overrides = top.get('stages') or {SOLE_STAGE: {}}
     _check_shadowing(top, overrides, checker)
+    checker.check_removals(top, ())
     overrides = {name: stage for name, stage in overrides.items() if stage is not None}
     if not overrides:
         raise InputError('Every stage has been removed.')
@@ -38,6 +39,7 @@ def resolve(config: Config) -> RunSettings:
             checker.fail(place, "can't name a folder in the work folder. Choose another name.")
         merged = _merge_stage(top, override)
         checker.check_complete(merged, StageSettings, place or ('The config',), overrides)
+        checker.check_removals(override, place)
         checker.check_stage(merged, place)
         if top.get('source_only'):
             stages[name] = _stage_settings(_source_only(merged))

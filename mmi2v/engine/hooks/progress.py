@@ -16,8 +16,12 @@ class ProgressHook(Hook):
 
     def __init__(self, interval: int = 1000, seconds: float = 15.0) -> None:
         self.interval, self.seconds = interval, seconds
+        self._started: float | None = None
 
-    def before_train(self, runner: Any) -> None:
+    def before_train_iter(self, runner: Any, batch_idx: int, **_: Any) -> None:
+        if self._started is not None:
+            return
+        # Not in `before_train`, after which the features may still have to be encoded.
         self._started = self._printed = time.monotonic()
         self._first_step = self._printed_step = runner.iter
         self._sent = len(runner.train_loop.monitor.history)
@@ -28,7 +32,7 @@ class ProgressHook(Hook):
             runner.visualizer.add_scalars(record, step=int(record['step']))
         self._sent = len(history)
         is_due = step - self._printed_step >= self.interval or now - self._printed >= self.seconds
-        if not history or not (is_due or step == runner.max_iters):
+        if self._started is None or not history or not (is_due or step == runner.max_iters):
             return
         left = (now - self._started) / (step - self._first_step) * (runner.max_iters - step)
         values = (f'{key} {value:.3g}' for key, value in history[-1].items() if key != 'step')

@@ -14,6 +14,7 @@ class TemporalNeck(nn.Module):
             residual convolution over time that tells the order of the steps.
         batch_norm: Standardise the appearance, as the layers of a deep network would.
         gain: The length that a step's appearance is scaled to.
+        motion_gain: The factor on its motion, which is mostly noise in real footage.
     """
 
     def __init__(
@@ -22,8 +23,8 @@ class TemporalNeck(nn.Module):
         channels: int = 256,
         temporal: bool = True,
         batch_norm: bool = False,
-        gain: float = 16.0,
-        motion_gain: float = 8.0,
+        gain: float = 8.0,
+        motion_gain: float = 2.0,
     ) -> None:
         super().__init__()
         self.out_channels = channels
