@@ -4,7 +4,7 @@ default_scope = 'mmaction'
 
 default_hooks = dict(
     logger=dict(type='ProgressHook', seconds=15),
-    checkpoint=dict(type='ResumePointHook', interval=200),
+    checkpoint=dict(type='ResumePointHook', minutes=5),
     visualization=dict(enable=False),  # test.py's --show fills this in
 )
 val_cfg = dict(times=3)

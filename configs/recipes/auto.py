@@ -23,7 +23,6 @@ train_cfg = dict(type='SemiSupervisedTrainLoop', max_iters=300)
 optim_wrapper = dict(type='OptimWrapper', optimizer=dict(type='Adam', lr=0.1, weight_decay=1e-3))
 param_scheduler = dict(type='CosineAnnealingLR', by_epoch=False)
 auto_scale_lr = dict(enable=False, base_batch_size=64)
-default_hooks = dict(checkpoint=dict(interval=1000))
 val_cfg = None
 
 stages = dict(

@@ -3,6 +3,8 @@
 import shutil
 from collections.abc import Iterator, Sequence
 
+from mmengine.registry import init_default_scope
+
 from ..log import logger
 from .loading import make_720p, time_loading
 from .overhead import time_objectives
@@ -11,6 +13,7 @@ from .training import Workload, time_predicting, time_training
 
 
 def measure(names: Sequence[str], workload: Workload) -> Iterator[tuple[str, Row]]:
+    init_default_scope('mmaction')
     for name in names:
         if name == 'load_720p' and not shutil.which('ffmpeg'):
             logger.warning('load_720p is left out: it needs ffmpeg on PATH to make its videos.')
@@ -28,8 +31,8 @@ def _measure(name: str, workload: Workload) -> Row:
         return time_loading(videos, workload.folder / name, frames, workload.size, one_read)
     row = time_training(name, workload)
     if name == 'train_dirp':
-        for videos in (10_000, 100_000):
-            taken = time_objectives(videos, workload.batch)
-            row[f'objectives_seconds_{videos}'] = taken
-            row[f'objectives_share_{videos}'] = taken * row['ours']
+        for size in (10_000, 100_000):
+            taken = time_objectives(size, workload.batch)
+            row[f'objectives_seconds_{size}'] = taken
+            row[f'objectives_share_{size}'] = taken * row['ours']
     return row

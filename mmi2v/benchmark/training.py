@@ -94,7 +94,11 @@ def time_training(name: str, workload: Workload) -> Row:
             waits.append(seconds(lambda: loaded.append(next(batches)), wait_for_gpu=False))
             loop.run_iter(loaded.pop())
 
-    row = compare(ours, lambda: [stock.step() for _ in range(steps)], steps, workload.rounds)
+    def theirs() -> None:
+        for _ in range(steps):
+            stock.step()
+
+    row = compare(ours, theirs, steps, workload.rounds)
     return row | dict(share_waiting_for_data=sum(waits[steps:]) / len(waits[steps:]) * row['ours'])
 
 

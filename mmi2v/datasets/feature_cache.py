@@ -58,7 +58,7 @@ class FeatureCache:
         self.backbone: Any = backbone
         weights = hashlib.sha256()
         for tensor in (*backbone.parameters(), *backbone.buffers()):
-            weights.update(tensor.detach().cpu().contiguous().numpy())
+            weights.update(tensor.detach().cpu().contiguous().numpy().data)
         self._identity = [FORMAT_VERSION, weights.hexdigest(), clip.height_width, store.short_side]
 
     def fill(self, media: Sequence[Media], views: Iterable[str], what: str) -> None:

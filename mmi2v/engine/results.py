@@ -19,7 +19,7 @@ def write_results(
 ) -> dict[str, Any]:
     """``metrics.json`` for the finished ``stages``. A complete run also gets the other files."""
     test, last = scorer.test, stages[-1]
-    metrics = dict(
+    metrics: dict[str, Any] = dict(
         classes=last.classes,
         videos=len(test.everything),
         unreadable=len(test.everything) - len(test.media),

@@ -150,7 +150,8 @@ import sys, mmi2v.cli
 assert not {'torch', 'cv2', 'numpy', 'mmengine'} & set(sys.modules)
 from mmaction.registry import HOOKS, MODELS, RUNNERS
 import mmaction.models
-print(MODELS.get('BNMLoss').__name__, HOOKS.get('LPCSelector').__name__, RUNNERS.get('StagedRunner').__name__)
+found = MODELS.get('BNMLoss'), HOOKS.get('LPCSelector'), RUNNERS.get('StagedRunner')
+print(*(component.__name__ for component in found))
 """
     printed = subprocess.check_output([sys.executable, '-c', script], text=True)
     assert printed.split() == ['BNMLoss', 'LPCSelector', 'StagedRunner']

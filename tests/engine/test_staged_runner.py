@@ -180,6 +180,13 @@ def test_resuming_in_a_moved_folder_is_exact_and_loads_no_past_batch(
     assert same_weights(tmp_path / 'moved/model.pth', tmp_path / 'whole/model.pth')
 
 
+def test_resume_points_are_also_saved_by_the_clock(clips, tmp_path, stop_at):
+    stop_at(12)
+    with pytest.raises(KeyboardInterrupt):
+        train(stand_in(DIRP, clips, {'default_hooks.checkpoint.minutes': 0}, steps=12), tmp_path)
+    assert torch.load(tmp_path / 'train/latest.pth')['step'] == 10
+
+
 def test_resuming_from_a_named_file(clips, tmp_path, stop_at):
     stop_at(4)
     with pytest.raises(KeyboardInterrupt):

@@ -13,7 +13,7 @@ from support import command, run, same_weights, saved, stand_in
 def config(shapes, tmp_path_factory):
     options = {'default_hooks.checkpoint.interval': 2}
     return saved(
-        stand_in('omrs/i3d_e2h.py', shapes, options, steps=12),
+        stand_in('omrs/i3d_e2h.py', shapes, options, steps=20),
         tmp_path_factory.mktemp('config') / 'mine.py',
     )
 

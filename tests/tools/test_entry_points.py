@@ -110,7 +110,8 @@ def test_slurm_train_hands_mmactions_variables_to_srun(clips, tmp_path):
     # Stands in for Slurm: it records its options, and starts the one task that was asked for.
     (tmp_path / 'srun').write_text(
         f'#!/bin/bash\necho "$@" > {tmp_path}/asked\nshift 8\n'
-        'SLURM_PROCID=0 SLURM_NTASKS=1 SLURM_LOCALID=0 SLURM_NODELIST=x MASTER_ADDR=127.0.0.1 exec "$@"\n'
+        'SLURM_PROCID=0 SLURM_NTASKS=1 SLURM_LOCALID=0 '
+        'SLURM_NODELIST=x MASTER_ADDR=127.0.0.1 exec "$@"\n'
     )
     (tmp_path / 'srun').chmod(0o755)
     config = saved(stand_in('dirp/i3d_u2h.py', clips), tmp_path / 'mine.py')

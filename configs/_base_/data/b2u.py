@@ -4,5 +4,5 @@ data = dict(
     test='data/b2u/test.csv',
     answers='data/b2u/answers.csv',
     classes='data/b2u/classes.txt',
-    hint='Run `python tools/prepare_data.py b2u`: it says what to download, and where to put it.',
+    hint='Run `python tools/prepare_data.py b2u`: it says what to get, and where it goes.',
 )

@@ -4,5 +4,5 @@ data = dict(
     test='data/h2u/test.csv',
     answers='data/h2u/answers.csv',
     classes='data/h2u/classes.txt',
-    hint='Run `python tools/prepare_data.py h2u`: it says what to download, and where to put it.',
+    hint='Run `python tools/prepare_data.py h2u`: it says what to get, and where it goes.',
 )

@@ -4,5 +4,5 @@ data = dict(
     test='data/u2h/test.csv',
     answers='data/u2h/answers.csv',
     classes='data/u2h/classes.txt',
-    hint='Run `python tools/prepare_data.py u2h`: it says what to download, and where to put it.',
+    hint='Run `python tools/prepare_data.py u2h`: it says what to get, and where it goes.',
 )

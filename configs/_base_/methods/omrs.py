@@ -58,7 +58,6 @@ stages = dict(
         ),
         param_scheduler=dict(type='InverseDecayLR', gamma=0.001, power=0.75),
         auto_scale_lr=dict(base_batch_size=36),
-        default_hooks=dict(checkpoint=dict(interval=500)),
     ),
     select=dict(
         samples=dict(pseudo=dict(domain='target', labels_from='frames', global_batch_size=16)),

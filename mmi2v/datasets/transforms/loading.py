@@ -40,7 +40,7 @@ def _render(frames: list[np.ndarray], results: dict) -> np.ndarray:
     size, crop = results['clip'].height_width, results.get('crop')
     clip = np.empty((len(frames), *size, frames[0].shape[2]), np.uint8)
     for frame, out in zip(frames, clip, strict=True):
-        resize(frame[crop.box(frame.shape, size)] if crop else frame, *size, out)
+        resize(frame[crop.box(frame.shape, size)] if crop else frame, size[0], size[1], out)
         if results.get('mirror'):
             cv2.flip(out, 1, dst=out)
     return clip

@@ -135,5 +135,5 @@ class SemiSupervisedTrainLoop(BaseLoop):
                 banks[name].fill(torch.from_numpy(features), torch.from_numpy(guesses))
 
 
-def _unchanged(batch: Batch) -> Batch:
+def _unchanged(batch: Any) -> Batch:
     return batch

@@ -1,10 +1,13 @@
 """Keeps a training's logged values, and stops a run that they show to be lost."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import torch
 from torch import Tensor
 
 from ...errors import TrainingError
+from ...models.objectives import Objective
 
 _SCALER_PATIENCE = 25
 
@@ -16,7 +19,7 @@ class Monitor:
         skips_bad_steps: A gradient scaler is on, so one non-finite loss harms no weight.
     """
 
-    def __init__(self, objectives: torch.nn.ModuleDict, skips_bad_steps: bool) -> None:
+    def __init__(self, objectives: Mapping[str, Objective], skips_bad_steps: bool) -> None:
         self.objectives = objectives
         self.patience = _SCALER_PATIENCE if skips_bad_steps else 1
         self.history: list[dict[str, float]] = []

@@ -25,6 +25,10 @@ class FrozenFrames(nn.Module):
         size: The side of the frames, or their height and width.
     """
 
+    encoder: Any
+    mean: Tensor
+    std: Tensor
+
     def __init__(
         self,
         pretrained: str | None = None,
@@ -40,7 +44,7 @@ class FrozenFrames(nn.Module):
             raise InputError(f'timm has no model called {name!r}.')
         has_fixed_size = getattr(timm.get_pretrained_cfg(name), 'fixed_input_size', False)
         options: dict[str, Any] = dict(img_size=size) if has_fixed_size else {}
-        self.encoder: Any = timm.create_model(name, num_classes=0, **options).requires_grad_(False)
+        self.encoder = timm.create_model(name, num_classes=0, **options).requires_grad_(False)
         for statistic in ('mean', 'std'):
             values = 255 * torch.tensor(self.encoder.pretrained_cfg[statistic]).view(3, 1, 1)
             self.register_buffer(statistic, values, persistent=False)

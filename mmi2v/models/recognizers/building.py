@@ -90,7 +90,7 @@ def _take_weights(backbone: dict) -> str | None:
         if isinstance(part, dict) and part.get('pretrained'):
             raise InputError(f'Give weights for the whole backbone, not for backbone.{name}.')
     kind = backbone.get('type')
-    if isinstance(kind, str) and '.' not in kind and (known := MODELS.get(kind)):
-        if 'pretrained2d' in inspect.signature(known.__init__).parameters:
-            backbone['pretrained2d'] = False  # TSM would look for a file even with none named
+    known = MODELS.get(kind) if isinstance(kind, str) and '.' not in kind else None
+    if known and 'pretrained2d' in inspect.signature(known.__init__).parameters:
+        backbone['pretrained2d'] = False  # TSM would look for a file even with none named
     return weights

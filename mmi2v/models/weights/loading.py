@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from typing import Any
 
 from torch import Tensor, nn
 
@@ -22,7 +23,7 @@ def load_backbone(backbone: nn.Module, source: str) -> None:
     _load_matching(backbone, _under(weights, 'backbone.') or weights, source)
 
 
-def load_recognizer(recognizer: nn.Module, source: str) -> None:
+def load_recognizer(recognizer: Any, source: str) -> None:
     """Load an mmaction checkpoint. The classifier alone may differ, in its number of classes."""
     weights = read_weights(source)
     if not _under(weights, 'backbone.'):
@@ -31,7 +32,7 @@ def load_recognizer(recognizer: nn.Module, source: str) -> None:
             "backbone's weights as model.backbone.pretrained."
         )
     own = recognizer.state_dict()
-    classes = recognizer.get_submodule('cls_head').num_classes
+    classes = recognizer.cls_head.num_classes
     for name, value in own.items():
         if name.startswith('cls_head.') and name in weights and value.ndim:
             theirs = weights[name].shape
