@@ -106,6 +106,16 @@ def test_refining_helps_under_a_shift_whatever_the_mix_of_classes(counts):
     assert min(gains) >= 0 and np.mean(gains) > 0.03
 
 
+def test_a_small_target_takes_only_corrections_that_several_videos_share():
+    source, labels, target, _, answers = shifted_domains([10, 10, 10], 0)
+    wrong = answers.clone()
+    wrong[:3], wrong[10] = 1, 2
+    guesses = F.one_hot(wrong).float().softmax(1)
+    refined = LabelRefiner().refine(source, labels, target, guesses).argmax(1)
+    assert (refined != answers).nonzero().flatten().tolist() == [10]
+    assert LabelRefiner(small_target=30).refine(source, labels, target, guesses).argmax(1).equal(answers)
+
+
 def test_neighbours_of_a_large_target_are_searched_in_groups(monkeypatch):
     monkeypatch.setattr(label_refiner, '_GROUP_SIZE', 1500)
     torch.manual_seed(0)

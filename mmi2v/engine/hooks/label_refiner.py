@@ -32,6 +32,8 @@ class LabelRefiner(LabellingHook):
         anchor: The most videos that a class's shifted source mean counts as, in its target mean.
         rarity: How hard a class is held back that has under half of an even share.
         margin: The lead that another class needs to replace the source model's guess.
+        small_target, min_witnesses: In a target of fewer videos, one chance correction is a large
+            share. There a correction counts only if this many videos make the same one.
     """
 
     neighbours: int = 10
@@ -39,8 +41,10 @@ class LabelRefiner(LabellingHook):
     trust: float = 2.0
     sharpness: float = 20.0
     anchor: int = 20
-    rarity: float = 2.0
+    rarity: float = 1.0
     margin: float = 1.0
+    small_target: int = 200
+    min_witnesses: int = 3
     rounds: int = 5
 
     def pseudo_labels(self, runner: Any) -> PseudoLabels:
@@ -67,7 +71,13 @@ class LabelRefiner(LabellingHook):
         for _ in range(self.rounds):
             distances = _distances_to_means(target, _shares(scores), centres, anchors)
             scores = smooth(first - self.sharpness * distances) + prior
-        return scores + self.margin * F.one_hot(guesses.argmax(1), classes)
+        scores = scores + self.margin * F.one_hot(guesses.argmax(1), classes)
+        if size >= self.small_target:
+            return scores
+        old, new = guesses.argmax(1), scores.argmax(1)
+        witnesses = ((old[:, None] == old) & (new[:, None] == new)).sum(1)
+        stands = (witnesses >= self.min_witnesses) | (old == new)
+        return torch.where(stands[:, None], scores, first)
 
     def _neighbour_mean(self, target: Tensor) -> Callable[[Tensor], Tensor]:
         cosines, nearest = _nearest(F.normalize(target - target.mean(0)), self.neighbours + 1)
