@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 from mmi2v.errors import exit_on_error, require_choice
+from mmi2v.options import use_huge_pages
 
 ROWS = (
     'load_xvid',
@@ -37,6 +38,7 @@ def main() -> None:
     given = parse_arguments()
     for name in given.rows:
         require_choice('A row', name, ROWS)
+    use_huge_pages()  # for both sides, as they share the process
 
     from mmi2v.benchmark.rows import measure
     from mmi2v.benchmark.training import Workload

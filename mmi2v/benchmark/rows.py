@@ -1,5 +1,6 @@
 """The benchmark's rows by name."""
 
+import logging
 import shutil
 from collections.abc import Iterator, Sequence
 
@@ -14,9 +15,10 @@ from .training import Workload, time_predicting, time_training
 
 def measure(names: Sequence[str], workload: Workload) -> Iterator[tuple[str, Row]]:
     init_default_scope('mmaction')
+    logging.disable(logging.WARNING)  # stock transforms log deprecations
     for name in names:
         if name == 'load_720p' and not shutil.which('ffmpeg'):
-            logger.warning('load_720p is left out: it needs ffmpeg on PATH to make its videos.')
+            logger.error('load_720p is left out: it needs ffmpeg on PATH to make its videos.')
         else:
             yield name, _measure(name, workload)
 

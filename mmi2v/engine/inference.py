@@ -16,6 +16,7 @@ from ..distributed import rank_and_world
 from ..log import progress
 from ..models.recognizers.two_stream import predict_clips
 from ..seeds import derive_seed
+from ..upstream.convolution import onednn_for_single_clips
 from .processes import from_all_ranks
 
 
@@ -90,7 +91,12 @@ class Predictor:
     def _evaluating(self) -> Iterator[torch.device]:
         device, was_training = next(self.recognizer.parameters()).device, self.recognizer.training
         self.recognizer.eval()
-        with torch.no_grad(), torch.autocast(device.type, self.autocast, self.autocast is not None):
+        with (
+            torch.no_grad(),
+            torch.autocast(device.type, self.autocast)
+            if self.autocast
+            else onednn_for_single_clips(self.recognizer),
+        ):
             yield device
         self.recognizer.train(was_training)
 

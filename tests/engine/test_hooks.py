@@ -113,7 +113,12 @@ def test_a_small_target_takes_only_corrections_that_several_videos_share():
     guesses = F.one_hot(wrong).float().softmax(1)
     refined = LabelRefiner().refine(source, labels, target, guesses).argmax(1)
     assert (refined != answers).nonzero().flatten().tolist() == [10]
-    assert LabelRefiner(small_target=30).refine(source, labels, target, guesses).argmax(1).equal(answers)
+    assert (
+        LabelRefiner(small_target=30)
+        .refine(source, labels, target, guesses)
+        .argmax(1)
+        .equal(answers)
+    )
 
 
 def test_neighbours_of_a_large_target_are_searched_in_groups(monkeypatch):
