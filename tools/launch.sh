@@ -7,6 +7,8 @@ if [ -z "${PYTHON:-}${VIRTUAL_ENV:-}${CONDA_PREFIX:-}" ] && [ -x "$TOOLS/../.ven
     PYTHON=$TOOLS/../.venv/bin/python
 fi
 PYTHON=${PYTHON:-python}
+# Or each rank warns in each stage that DDP looks for unused parameters, which it must.
+export TORCH_CPP_LOG_LEVEL=${TORCH_CPP_LOG_LEVEL:-ERROR}
 if [ -f "$TOOLS/../setup.py" ]; then
     export PYTHONPATH=$TOOLS/..${PYTHONPATH:+:$PYTHONPATH}
 fi

@@ -2,6 +2,7 @@
 
 import os
 import uuid
+import warnings
 from typing import Any
 
 import torch
@@ -24,6 +25,8 @@ class RepairedRunner(Runner):
             model = revert_sync_batchnorm(model)
         if not self.distributed:
             return model
+        # Its successor is too new for the oldest torch that we support.
+        warnings.filterwarnings('ignore', '`broadcast_buffers` is deprecated')
         return MMDistributedDataParallel(
             module=model,
             device_ids=[torch.cuda.current_device()] if on_gpu else None,
@@ -36,7 +39,9 @@ class RepairedRunner(Runner):
     def setup_env(self, env_cfg: dict) -> None:
         """The stock set-up leaves OMP_NUM_THREADS=1 behind for every later child process."""
         before = dict(os.environ)
-        super().setup_env(env_cfg)
+        with warnings.catch_warnings():
+            warnings.filterwarnings('ignore', 'Setting (OMP|MKL)_NUM_THREADS')
+            super().setup_env(env_cfg)
         for name in ('OMP_NUM_THREADS', 'MKL_NUM_THREADS'):
             if name not in before:
                 os.environ.pop(name, None)

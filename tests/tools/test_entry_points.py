@@ -59,7 +59,8 @@ def test_the_papers_config_trains_on_two_processes_and_every_tester_scores_it(sh
 
 def test_mmactions_own_train_script_gives_the_same_run(shapes, tmp_path):
     config = saved(stand_in('omrs/i3d_b2u.py', shapes), tmp_path / 'mine.py')
-    run('train.py', config, '--work-dir', tmp_path / 'ours', '--seed', 3, '--no-validate')
+    ours = run('train.py', config, '--work-dir', tmp_path / 'ours', '--seed', 3, '--no-validate')
+    assert 'mmengine' not in ours.stdout + ours.stderr and 'Selected ' in ours.stderr
     run(
         STOCK_TOOLS / 'train.py',
         config,

@@ -8,6 +8,7 @@ from mmengine.optim import OptimWrapper, build_optim_wrapper
 from torch import nn
 
 from ...datasets.batches import Schedule
+from ...upstream.logs import mmengine_silenced
 
 
 def build_optimizer(model: nn.Module, config: dict, rate_scale: float = 1.0) -> OptimWrapper:
@@ -16,7 +17,8 @@ def build_optimizer(model: nn.Module, config: dict, rate_scale: float = 1.0) -> 
         # mmengine refuses it on a CPU, where bfloat16 needs no scaling of the loss.
         config = {key: config[key] for key in config.keys() - {'loss_scale', 'dtype'}}
         config['type'] = 'OptimWrapper'
-    wrapper = build_optim_wrapper(model, config)
+    with mmengine_silenced():
+        wrapper = build_optim_wrapper(model, config)
     for group in wrapper.param_groups:
         group['lr'] *= rate_scale
     return wrapper

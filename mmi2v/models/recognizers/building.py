@@ -4,15 +4,14 @@ import copy
 import inspect
 import itertools
 import warnings
-from typing import Any
 
 import torch
 from mmaction.registry import MODELS
-from mmengine.logging import MMLogger
 from mmengine.registry import init_default_scope
 from torch import nn
 
 from ...errors import InputError
+from ...upstream.logs import mmengine_silenced
 from ...upstream.recomputation import allow_several_passes
 from ..backbones.frozen_frames import FrozenFrames, architecture_of
 from ..weights import load_backbone, load_recognizer
@@ -59,7 +58,9 @@ def build_recognizer(
     allow_several_passes(recognizer)
     if not pretrained:
         return recognizer
-    _initialise(recognizer)
+    with mmengine_silenced(), warnings.catch_warnings():
+        warnings.filterwarnings('ignore', 'We do not initialize weights')
+        recognizer.init_weights()
     if load_from:
         load_recognizer(recognizer, load_from)
     elif weights and isinstance(recognizer.backbone, FrozenFrames):
@@ -67,16 +68,6 @@ def build_recognizer(
     elif weights:
         load_backbone(recognizer.backbone, weights)
     return recognizer
-
-
-def _initialise(recognizer: Any) -> None:
-    """``init_weights``, without the log line that mmengine prints for every parameter."""
-    mmengine_logger = MMLogger.get_current_instance()
-    was_disabled, mmengine_logger.disabled = mmengine_logger.disabled, True
-    with warnings.catch_warnings():
-        warnings.filterwarnings('ignore', 'We do not initialize weights')
-        recognizer.init_weights()
-    mmengine_logger.disabled = was_disabled
 
 
 def _take_weights(backbone: dict) -> str | None:

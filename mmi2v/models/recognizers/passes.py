@@ -14,7 +14,8 @@ def use_channels_last(model: nn.Module) -> None:
     layouts = {4: torch.channels_last, 5: torch.channels_last_3d}
     for parameter in model.parameters():
         if parameter.ndim in layouts:
-            parameter.data = parameter.data.contiguous(memory_format=layouts[parameter.ndim])
+            # `contiguous` would leave 1x1 kernels with strides that read as the other layout.
+            parameter.data = parameter.data.to(memory_format=layouts[parameter.ndim])
 
 
 def run_recognizer(recognizer: Any, clips: Tensor) -> tuple[Tensor, Tensor]:
