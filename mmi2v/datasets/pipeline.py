@@ -110,6 +110,12 @@ def clips_of(results: dict) -> dict[str, Tensor]:
     if 'inputs' in results:  # mmaction's (views, C, T, H, W) or (T, C, H, W)
         inputs = results['inputs']
         return dict(rgb=inputs.movedim(1, -1) if inputs.ndim == 5 else inputs.movedim(1, -1)[None])
+    is_stale = 'read_inds' in results and results['read_inds'] is not results['frame_inds']
+    if is_stale or results.keys() & {'crop', 'mirror', 'effects'}:
+        raise InputError(
+            'A transform has no effect. Put it before RenderClip. With cached features, put a '
+            "crop, flip or effect in one of feature_cache's views."
+        )
     keys = dict(features='rgb', imgs='rgb', flow='flow')
     clips = {
         stream: torch.from_numpy(np.ascontiguousarray(results[key]))[None]

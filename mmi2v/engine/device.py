@@ -16,6 +16,12 @@ def cpu_has_bfloat16() -> bool:
     return bool(torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported())
 
 
+def prefer_determinism() -> None:
+    """As far as the GPU's kernels allow: 3-D pooling has no deterministic gradient."""
+    os.environ.setdefault('CUBLAS_WORKSPACE_CONFIG', ':4096:8')
+    torch.use_deterministic_algorithms(True, warn_only=True)
+
+
 def describe_device() -> str:
     if torch.cuda.is_available():
         return f'{torch.cuda.get_device_name()}, {usable_cores()} cores, torch {torch.__version__}'

@@ -13,6 +13,7 @@ from torch.utils.data import DataLoader, Dataset
 from ..datasets.pipeline import Pipeline, clips_of
 from ..datasets.samples import Samples
 from ..distributed import rank_and_world
+from ..errors import TrainingError
 from ..log import progress
 from ..models.recognizers.two_stream import predict_clips
 from ..seeds import derive_seed
@@ -103,6 +104,8 @@ class Predictor:
 
 def _stack(rows: list[tuple]) -> Outputs:
     scores, features, guesses = zip(*rows, strict=True)
+    if not np.isfinite(scores).all():
+        raise TrainingError("The model's scores are not finite, so it can label nothing.")
     by_stream = (
         {stream: np.stack([row[stream] for row in column]) for stream in column[0]}
         for column in (features, guesses)

@@ -5,15 +5,17 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from mmaction.registry import HOOKS
 
 from ..datasets.feature_cache import FeatureSettings
-from ..datasets.pipeline import Pipeline
+from ..datasets.pipeline import ClipReader, Pipeline, clips_of
 from ..datasets.sampler import require_quota
 from ..distributed import rank_and_world
 from ..errors import InputError, require_choice
 from ..models.recognizers.two_stream import streams_of
+from ..models.weights import load_exactly
 from .hooks import LabellingHook
 from .optimizers.building import build_optimizer, build_schedulers
 from .runner.loop import plan_schedule
@@ -28,7 +30,7 @@ def explained(what: str) -> Iterator[None]:
     except InputError:
         raise
     except (TypeError, ValueError, KeyError, AssertionError, RuntimeError, ImportError) as error:
-        raise InputError(f'{what}: {error or type(error).__name__}') from error
+        raise InputError(f'{what}: {str(error) or type(error).__name__}') from error
 
 
 def check_stage(stage: Stage) -> None:
@@ -62,6 +64,30 @@ def check_stage(stage: Stage) -> None:
         _check_cached_views(settings.feature_cache, pipelines)
     if not settings.feature_cache and not any(pipeline.has_foreign for pipeline in pipelines):
         _check_input_shape(stage, recognizer)
+
+
+def check_start(stage: Stage, stages: list[Stage]) -> None:
+    for earlier in stages:
+        if earlier.name == stage.settings.start_from:
+            weights = earlier.starting_recognizer().state_dict()
+            load_exactly(stage.starting_recognizer(), weights, f'start_from={earlier.name!r}')
+
+
+def check_pipelines(stage: Stage) -> None:
+    """Run each on the shortest item of its domain."""
+    settings = stage.settings
+    pipelines = {'test_pipeline': ('target', stage.test_pipeline)} | {
+        f'the branch {name!r}': (settings.samples[plan.samples].domain, plan.pipeline)
+        for name, plan in stage.branches.items()
+    }
+    for name, (domain, pipeline) in pipelines.items():
+        media = min(getattr(stage.domains, domain).media, key=lambda one: one.frames)
+        steps = np.zeros(((settings.feature_cache or {}).get('steps', 1), 1))
+        reader = ClipReader(
+            media, stage.store, features=dict.fromkeys(pipeline.cached_views, steps)
+        )
+        with explained(f'In the stage {stage.name!r}, {name} fails on {media.item.name}'):
+            clips_of(pipeline(reader, stage.clip))
 
 
 def _check_custom_keys(adaptor: torch.nn.Module, optim_wrapper: dict) -> None:

@@ -22,6 +22,7 @@ from ..models.recognizers import BranchInfo, DomainAdaptor
 from ..models.weights.sources import with_weights_by_content
 from ..seeds import derive_seed, seed_everything
 from .config.settings import UNTRAINED_KEYS, RunSettings
+from .hooks.labelling import hook_class
 from .inference import Outputs
 from .processes import on_main
 from .pseudo_labels import PseudoLabels
@@ -113,6 +114,11 @@ class Stage(StageModel):
         }
         given = sorted(digest_of(one.confidence.tolist()) for one in self._given_labels.values())
         context = [previous, self.seed, self.classes, self.steps_per_epoch, store, data, given]
+        if hooks := self.settings.custom_hooks:  # a hook may read all the data
+            target = [(one.item.name, one.digest) for one in self.domains.target.media]
+            context += [self.domains.source.digest, target]
+            if any(getattr(hook_class(hook), 'uses_test_pipeline', False) for hook in hooks):
+                context.append(self.settings.test_pipeline)
         return digest_of([with_weights_by_content(settings), context])
 
     @cached_property
@@ -139,8 +145,8 @@ class Stage(StageModel):
         media, path = self.domains.target.media, self.folder.pseudo_labels
         if on_main(lambda: self.folder.record().get('has_own_labels')):
             return
-        if on_main(lambda: not self.outputs_file(media).exists()):
-            on_main(lambda: path.unlink(missing_ok=True))  # from another test_pipeline
+        key = digest_of([self.outputs_file(media).name, [one.item.name for one in media]])[:16]
+        on_main(lambda: self.folder.expect_labels(key))
         if not on_main(path.exists):
             labels = PseudoLabels.from_scores(self.outputs(media, 'the target').scores)
             on_main(lambda: labels.write(path, media, self.classes))

@@ -2,6 +2,7 @@
 
 import fcntl
 import io
+import itertools
 import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -46,6 +47,14 @@ class StageFolder:
     def write_record(self, **record: Any) -> None:
         write_json(self.record_file, record)
 
+    def expect_labels(self, key: str) -> None:
+        """Set aside pseudo-labels from other videos or views. Their owner may have edited them."""
+        record = self.record()
+        if record.get('labels_key') != key:
+            if self.pseudo_labels.exists():
+                self.pseudo_labels.rename(_unused(self.path / 'earlier') / self.pseudo_labels.name)
+            self.write_record(**record | dict(labels_key=key))
+
     def outputs(self, key: str) -> Path:
         return self.path / f'outputs-{key}.npz'
 
@@ -80,7 +89,17 @@ class WorkFolder:
                     leftover.unlink()
             yield
 
-    def set_aside(self, keep: Collection[str]) -> None:
+    def switch_to(self, name: str, fingerprint: str, keep: Collection[str]) -> None:
+        """Make room for a stage with other settings. If it was run before, take that back."""
+        self._set_aside(keep)
+        for earlier in sorted(self.path.glob(f'earlier/*/{name}')):
+            if StageFolder(earlier).record().get('fingerprint') == fingerprint:
+                logger.info(f'Taking back {earlier}, which has these settings')
+                earlier.rename(self / name)
+                return
+        self.stage(name).write_record(fingerprint=fingerprint)
+
+    def _set_aside(self, keep: Collection[str]) -> None:
         """Move the results, and the stages other than ``keep``, to ``earlier/N/``."""
         stages = [
             one.parent for one in self.path.glob('*/stage.json') if one.parent.name not in keep
@@ -88,10 +107,7 @@ class WorkFolder:
         results = [self / name for name in _RESULTS if (self / name).exists()]
         if not stages and not (self / 'model.pth').exists():
             return
-        number = 1
-        while (place := self / 'earlier' / str(number)).exists():
-            number += 1
-        place.mkdir(parents=True)
+        place = _unused(self / 'earlier')
         for path in (*results, *stages):
             path.rename(place / path.name)
         logger.info(f'The settings or the data have changed. Earlier results are in {place}')
@@ -112,6 +128,13 @@ class WorkFolder:
                 f'{self / foreign[0]} is not from a run of mmi2v, and would be overwritten. '
                 'Choose another folder for the results.'
             )
+
+
+def _unused(parent: Path) -> Path:
+    """A new, numbered folder."""
+    place = next(parent / str(n) for n in itertools.count(1) if not (parent / str(n)).exists())
+    place.mkdir(parents=True)
+    return place
 
 
 def save_checkpoint(path: Path, checkpoint: dict[str, Any]) -> None:

@@ -17,6 +17,7 @@ from ..engine.config.files import format_config, load_config, merge_options
 from ..engine.config.resolving import plain_config, resolve
 from ..errors import InputError, TrainingError
 from ..fileio.atomic import read_json, write_text
+from ..fileio.store import digest_of
 from ..log import logger
 
 
@@ -45,7 +46,6 @@ def plan(
         vary: Lists of values by dotted key. They take the place of a config's own ``sweep``.
     """
     paths = list(dict.fromkeys(path.resolve() for path in paths))
-    parent = Path(os.path.commonpath([path.parent for path in paths]))
     experiments = []
     for path in paths:
         sweep = load_config(path).get('sweep')
@@ -60,9 +60,16 @@ def plan(
             config.pop('sweep', None)
             merge_options(config, {**(options or {}), **dict([setting] if setting else [])})
             resolve(config)
-            name = path.relative_to(parent).with_suffix('').as_posix()
-            experiments.append(Experiment(name, path, config, setting))
+            experiments.append(Experiment(_name(path), path, config, setting))
     return experiments
+
+
+def _name(path: Path) -> str:
+    """The same whatever else is in the sweep, and different for different files."""
+    configs = shipped('configs').resolve()
+    if path.is_relative_to(configs):
+        return path.relative_to(configs).with_suffix('').as_posix()
+    return f'{path.stem}-{digest_of(os.path.relpath(path, configs))[:6]}'
 
 
 def run(experiment: Experiment, seeds: Sequence[int], out: Path, processes: int) -> None:

@@ -100,6 +100,9 @@ def test_a_written_config_means_the_same(tmp_path, name):
         (OMRS, 'train_dataloader.batch_size', 8, 'global_batch_size'),
         (OMRS, 'default_hooks.checkpoint.save_best', 'auto', 'would leak'),
         (OMRS, 'default_hooks.sync.type', 'SyncBuffersHook', "can't be used"),
+        ('recipes/auto.py', 'stages.adpat.train_cfg.max_iters', 4, "Did you mean 'adapt'"),
+        (DIRP, 'default_hooks.ema.type', 'EMAHook', "can't be used"),
+        (DIRP, 'num_workers', -1, 'num_workers'),
         (DIRP, 'objectives.intar.neighbours', 3, "Did you mean 'intra'"),
         (DIRP, 'objectives.weak', None, 'removes nothing'),
         (DIRP, 'samples.target.batch_size', 3, "Did you mean 'global_batch_size'"),
@@ -133,6 +136,7 @@ def test_a_mistyped_key_is_found_by_file_and_line(tmp_path):
         ({'model.cls_head.in_channels': 99}, "stage 'select' can't take 4 frames"),
         ({'model.backbone.pretrained': 'weights/rgb_imagenet.pt'}, 'Get it from .* Put it at'),
         ({'stages.frames.optim_wrapper.paramwise_cfg.custom_keys.bakbone': {}}, "mean 'backbone'"),
+        ({'stages.select.start_from': 'frames'}, "start_from='frames' doesn't fit"),
         ({'train_cfg.max_epochs': 2}, 'one of max_epochs and max_iters'),
         (
             {'data.target': 'data/b2u/target.csv'},
@@ -146,3 +150,36 @@ def test_a_fault_in_any_stage_is_reported_before_the_first_starts(
     with pytest.raises(InputError, match=message):
         train(stand_in(OMRS, shapes, options), tmp_path / 'run')
     assert not (tmp_path / 'run').exists()
+
+
+def test_stages_may_replace_an_inherited_value_but_not_hide_one_that_was_just_set(tmp_path):
+    rates = {f'stages.{name}.optim_wrapper.optimizer.lr': 7.0 for name in ('select', 'fixmatch')}
+    config = load_config(CONFIGS / 'omrs/i3d_e2h.py')
+    merge_options(config, rates | {'optim_wrapper.clip_grad.clip_value': float('inf')})
+    assert resolved(saved(config, tmp_path / 'config.py')) == resolve(config)
+    with pytest.raises(InputError, match='changes no stage'):
+        resolved('omrs/i3d_e2h.py', rates | {'optim_wrapper.optimizer.lr': 9.0})
+
+
+@pytest.mark.parametrize(
+    'name, steps, message',
+    [
+        (OMRS, 'RenderClip', 'choose its frames first'),
+        (OMRS, 'SampleClip', 'must end in RenderClip'),
+        (OMRS, 'SampleClip RenderClip FlipClip', 'has no effect'),
+        (OMRS, 'SampleClip RenderClip ShuffleClip', 'has no effect'),
+        ('recipes/omrs-small.py', 'SampleClip RandAugmentClip ReadFeatures', 'has no effect'),
+    ],
+)
+def test_a_pipeline_in_the_wrong_order_stops_before_any_stage(
+    shapes, tmp_path, name, steps, message
+):
+    options = {'stages.fixmatch.branches.strong.pipeline': [dict(type=s) for s in steps.split()]}
+    with pytest.raises(InputError, match=message):
+        train(stand_in(name, shapes, options), tmp_path)
+    assert not (tmp_path / 'frames').exists()
+
+
+def test_a_warm_start_that_takes_the_whole_run_is_refused(clips, tmp_path):
+    with pytest.raises(InputError, match='would never run'):
+        train(stand_in(DIRP, clips, steps=2), tmp_path)

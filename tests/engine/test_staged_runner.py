@@ -129,6 +129,41 @@ def test_changed_inputs_redo_the_stages_that_read_them(shapes, moved, tmp_path, 
     assert trained() == STAGES
 
 
+def test_going_back_to_earlier_settings_takes_their_stages_back(shapes, finished, moved, trained):
+    train(stand_in(OMRS, shapes, {'randomness.seed': 1}), moved)
+    trained()
+    train(stand_in(OMRS, shapes), moved)
+    assert trained() == [] and same_weights(moved / 'model.pth', finished / 'model.pth')
+
+
+def test_another_test_pipeline_makes_new_pseudo_labels_and_keeps_the_old(shapes, moved, trained):
+    old = (moved / 'frames/pseudo_labels.csv').read_text()
+    train(stand_in(OMRS, shapes, {'stages.frames.test_pipeline.1.scale': 0.5}), moved)
+    assert trained() == STAGES[1:] and (moved / 'frames/pseudo_labels.csv').read_text() != old
+    assert (moved / 'frames/earlier/1/pseudo_labels.csv').read_text() == old
+
+
+def test_the_default_recipe_notices_a_replaced_and_an_added_video(shapes, tmp_path, trained):
+    data = shutil.copytree(shapes, tmp_path / 'data')
+    for name in ('000', '001', 'new'):
+        shutil.copy(shapes / 'target/000.mp4', data / f'target/{name}.mp4')
+        train(stand_in('recipes/auto.py', data), tmp_path / 'run')
+        assert trained() == ['source', 'adapt']
+
+
+def test_statistics_that_are_not_finite_are_never_saved(clips, tmp_path):
+    class Overflow(Hook):
+        def before_train(self, runner):
+            runner.adaptor.recognizer.backbone.conv1.bn.running_var.fill_(torch.nan)
+
+    with pytest.raises(TrainingError, match='not finite|no longer finite'):
+        train(
+            stand_in(DIRP, clips, {'source_only': True, 'custom_hooks': [dict(type=Overflow)]}),
+            tmp_path,
+        )
+    assert not list(tmp_path.rglob('*.pth'))
+
+
 def test_one_stage_at_a_time_gives_the_same(shapes, finished, tmp_path, trained):
     with pytest.raises(InputError, match='--stage select needs frames finished'):
         train(stand_in(OMRS, shapes, {'run_stage': 'select'}), tmp_path)

@@ -30,7 +30,7 @@ def test_a_sweep_runs_each_value_and_seed_once(clips, tmp_path):
         model.stat().st_mtime_ns == time for model, time in models.items()
     )
 
-    folder = tmp_path / 'dirp-small_objectives.intra.neighbours=3'
+    folder = tmp_path / 'recipes_dirp-small_objectives.intra.neighbours=3'
     assert load_config(folder / 'seed1/config.py').objectives.intra.neighbours == 3
     top1 = [100 * json.loads(file.read_text())['top1'] for file in folder.glob('*/metrics.json')]
     cell = f'{np.mean(top1):.1f} ± {np.std(top1, ddof=1):.1f}'

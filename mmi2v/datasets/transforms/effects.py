@@ -41,10 +41,13 @@ def _recolour(
 ) -> np.ndarray:
     """All four in one matrix. ``hue`` is a turn about the grey axis, with 1 a full circle."""
     mean = float(_some_pixels(clip).mean(1) @ _TO_GREY[0]) if contrast != 1 else 0
+    gain, offset = brightness * contrast, brightness * (1 - contrast) * mean
+    if saturation == 1 and hue == 0:  # channels don't mix, which is several times as fast
+        tall = _tall(clip)
+        return cv2.addWeighted(tall, gain, tall, 0, offset, dst=tall).reshape(clip.shape)
     turn = cv2.Rodrigues(np.full(3, 2 * np.pi * hue / 3**0.5))[0]
-    matrix = brightness * contrast * turn @ (saturation * np.eye(3) + (1 - saturation) * _TO_GREY)
-    offset = np.full((3, 1), brightness * (1 - contrast) * mean)
-    return cv2.transform(_tall(clip), np.hstack([matrix, offset])).reshape(clip.shape)
+    matrix = gain * turn @ (saturation * np.eye(3) + (1 - saturation) * _TO_GREY)
+    return cv2.transform(_tall(clip), np.c_[matrix, [offset] * 3]).reshape(clip.shape)
 
 
 def _auto_contrast(clip: np.ndarray, _: float) -> np.ndarray:
@@ -72,13 +75,18 @@ def _sharpen(clip: np.ndarray, level: float) -> np.ndarray:
     return clip
 
 
-def _warp(
-    clip: np.ndarray, shear: tuple = (0, 0), shift: tuple = (0, 0), degrees: float = 0
-) -> np.ndarray:
+def _shift(clip: np.ndarray, axis: int, share: float) -> np.ndarray:
+    by = round(share * clip.shape[axis])
+    moved = np.roll(clip, by, axis)
+    moved.swapaxes(0, axis)[slice(by) if by >= 0 else slice(by, None)] = 0
+    return moved
+
+
+def _warp(clip: np.ndarray, shear: tuple = (0, 0), degrees: float = 0) -> np.ndarray:
     size = np.array([clip.shape[2], clip.shape[1]])
     linear = cv2.getRotationMatrix2D((0, 0), degrees, 1)[:, :2] + [[0, shear[0]], [shear[1], 0]]
     centre = (size - 1) / 2
-    matrix = np.column_stack([linear, centre - linear @ centre + size * shift])
+    matrix = np.column_stack([linear, centre - linear @ centre])
     warped = np.empty_like(clip)
     for frame, out in zip(clip, warped, strict=True):
         cv2.warpAffine(frame, matrix, size.tolist(), out, cv2.INTER_NEAREST)
@@ -90,8 +98,8 @@ EFFECTS: dict[str, Effect] = dict(
     identity=lambda clip, level: clip,
     shear_x=lambda clip, level: _warp(clip, shear=(0.3 * level, 0)),
     shear_y=lambda clip, level: _warp(clip, shear=(0, 0.3 * level)),
-    translate_x=lambda clip, level: _warp(clip, shift=(0.45 * level, 0)),
-    translate_y=lambda clip, level: _warp(clip, shift=(0, 0.45 * level)),
+    translate_x=lambda clip, level: _shift(clip, 2, 0.45 * level),
+    translate_y=lambda clip, level: _shift(clip, 1, 0.45 * level),
     rotate=lambda clip, level: _warp(clip, degrees=30 * level),
     brightness=lambda clip, level: _recolour(clip, brightness=1 + 0.9 * level),
     contrast=lambda clip, level: _recolour(clip, contrast=1 + 0.9 * level),

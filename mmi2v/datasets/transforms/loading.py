@@ -13,6 +13,7 @@ from ...fileio.domains import list_unlabelled
 from ...fileio.scan import scan
 from ...fileio.store import FrameStore
 from ..pipeline import ClipReader, ClipShape, clips_of, start_results
+from .spatial import Crop
 
 
 @TRANSFORMS.register_module()
@@ -24,25 +25,34 @@ class RenderClip:
     """
 
     def __call__(self, results: dict) -> dict:
-        reader = results['reader']
-        clip = _render(reader.frames(results['frame_inds']), results)
-        for effect in results.get('effects', ()):
+        reader, indices = results['reader'], _take_indices(results)
+        view = results['clip'].height_width, results.pop('crop', None), results.pop('mirror', False)
+        clip = _render(reader.frames(indices), *view)
+        for effect in results.pop('effects', ()):
             clip = effect(clip)
         results.update(imgs=clip, img_shape=clip.shape[1:3])
         if reader.store.flow_method:
-            results['flow'] = flow = _render(reader.flow(results['frame_inds']), results)
-            if results.get('mirror'):
-                flow[..., 0] = 255 - flow[..., 0]
+            results['flow'] = _render(reader.flow(indices), *view)
         return results
 
 
-def _render(frames: list[np.ndarray], results: dict) -> np.ndarray:
-    size, crop = results['clip'].height_width, results.get('crop')
+def _take_indices(results: dict) -> np.ndarray:
+    if 'frame_inds' not in results:
+        raise InputError('A pipeline must choose its frames first, with SampleClip.')
+    results['read_inds'] = results['frame_inds']
+    return results['frame_inds']
+
+
+def _render(
+    frames: list[np.ndarray], size: tuple[int, int], crop: Crop | None, mirror: bool
+) -> np.ndarray:
     clip = np.empty((len(frames), *size, frames[0].shape[2]), np.uint8)
     for frame, out in zip(frames, clip, strict=True):
         resize(frame[crop.box(frame.shape, size)] if crop else frame, size[0], size[1], out)
-        if results.get('mirror'):
+        if mirror:
             cv2.flip(out, 1, dst=out)
+    if mirror and clip.shape[3] == 2:  # flow to the left now goes to the right
+        clip[..., 0] = 255 - clip[..., 0]
     return clip
 
 
@@ -54,7 +64,7 @@ class ReadFeatures:
         self.view = view
 
     def __call__(self, results: dict) -> dict:
-        results['features'] = results['reader'].features[self.view][results['frame_inds']]
+        results['features'] = results['reader'].features[self.view][_take_indices(results)]
         return results
 
 

@@ -4,7 +4,8 @@ import inspect
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import MISSING, fields
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -70,6 +71,7 @@ _REFUSED = {
     'save_best': 'Choosing a checkpoint by target labels would leak them into the result.',
     'CheckpointHook': 'It can destroy the last good file. Use ResumePointHook.',
     'SyncBuffersHook': "It would average the banks' labels. Buffers are synchronised already.",
+    'EMAHook': "Its average would not reach the stage's model.pth.",
     'LoggerHook': 'Use ProgressHook.',
 }
 
@@ -128,6 +130,14 @@ class ConfigChecker:
                     known := self._ever_defined((*place, key)) | self._ever_defined((key,))
                 ):
                     self.fail((*place, key, name), f'removes nothing. {suggest(name, known)}')
+
+    def is_inherited(self, place: Place, config: Mapping[str, Any]) -> bool:
+        """Whether a base, or a work folder's whole config, already has the value at ``place``."""
+        files = list(self._files.values())
+        return any(
+            _holds(base, place) and reduce(getitem, place, base) == reduce(getitem, place, config)
+            for base in files[:-1] or files
+        )
 
     def _ever_defined(self, place: Place) -> set[str]:
         """The names that the config's files put at ``place``, before later ones removed any."""

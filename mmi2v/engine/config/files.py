@@ -1,5 +1,6 @@
 """Reads and writes config files."""
 
+import math
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -78,6 +79,8 @@ def _format(value: Any, indent: str, taken: int) -> str:
         opening, closing = '{', '}'
     elif isinstance(value, list):
         parts, opening, closing = [_format(one, inner, 0) for one in value], '[', ']'
+    elif isinstance(value, float) and not math.isfinite(value):
+        return f"float('{value}')"
     elif isinstance(value, type):
         return repr(f'{value.__module__}.{value.__qualname__}')
     else:

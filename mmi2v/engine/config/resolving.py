@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from mmaction.registry import HOOKS
 from mmengine.config import Config
 
 from ...errors import InputError, require_choice, suggest
 from ...fileio.domains import DataSettings
+from ..hooks.labelling import hook_class
 from .checking import RUN_KEYS, STAGE_KEYS, ConfigChecker, Place
 from .files import NAMED_ENTRIES
 from .settings import BranchSettings, RunSettings, SampleSettings, StageSettings
@@ -109,7 +109,8 @@ def _check_shadowing(top: Mapping[str, Any], overrides: Mapping, checker: Config
             is_partial = key in ('objectives', 'samples') and not {'type', 'domain'} & {
                 *(entry or ())
             }
-            if hiding and top[key] and (len(hiding) == len(overrides) or is_partial):
+            is_unread = len(hiding) == len(overrides) and not checker.is_inherited(place, top)
+            if hiding and top[key] and (is_unread or is_partial):
                 path = '.'.join(place)
                 checker.fail(place, f'changes no stage. Did you mean stages.{hiding[0]}.{path}?')
 
@@ -127,7 +128,7 @@ def _source_only(stage: dict[str, Any]) -> dict[str, Any]:
 
 
 def _hands_on_labels(hook: Mapping[str, Any]) -> bool:
-    return hasattr(HOOKS.get(hook['type']), 'pseudo_labels')
+    return hasattr(hook_class(hook), 'pseudo_labels')
 
 
 def _stage_settings(merged: dict[str, Any]) -> StageSettings:
@@ -143,6 +144,11 @@ def _check_references(stages: Mapping[str, StageSettings]) -> None:
     for position, (name, stage) in enumerate(stages.items()):
         earlier = list(stages)[:position]
         named = [one.labels_from for one in stage.samples.values() if one.labels_from]
+        if earlier and not named and not stage.start_from:  # as a mistyped name would make it
+            raise InputError(
+                f'The stage {name!r} takes nothing from those before it, by labels_from or '
+                f'start_from. {suggest(name, earlier)}'
+            )
         for reference in (stage.start_from, *(one for one in named if '.' not in one)):
             if reference and reference not in earlier:
                 advice = suggest(reference, earlier) if earlier else ''

@@ -73,6 +73,10 @@ class StageSettings:
     default_hooks: dict = field(default_factory=dict)
     num_workers: int | None = None
 
+    def __post_init__(self) -> None:
+        if self.num_workers is not None and self.num_workers not in range(1024):
+            raise InputError(f'num_workers must be a whole number, not {self.num_workers!r}.')
+
     @property
     def training_hooks(self) -> dict[str, dict]:
         """``visualization`` only holds the options of ``test.py --show``."""

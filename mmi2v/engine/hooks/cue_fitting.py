@@ -11,6 +11,8 @@ from ...log import logger
 class CueFittingHook(Hook):
     """Fits the model's ``CueBlendNeck`` to the source before training."""
 
+    uses_test_pipeline = True
+
     def before_run(self, runner: Any) -> None:
         source, neck = runner.stage.domains.source, runner.adaptor.recognizer.neck
         videos = runner.stage.test_videos(source.media, 'the source')

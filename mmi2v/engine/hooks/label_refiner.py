@@ -36,6 +36,8 @@ class LabelRefiner(LabellingHook):
             share. There a correction counts only if this many videos make the same one.
     """
 
+    uses_test_pipeline = True
+
     neighbours: int = 10
     min_cosine: float = 0.7
     trust: float = 2.0

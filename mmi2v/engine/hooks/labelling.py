@@ -1,9 +1,15 @@
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from mmaction.registry import HOOKS
 from mmengine.hooks import Hook
 
 from ..pseudo_labels import PseudoLabels
+
+
+def hook_class(config: Mapping[str, Any]) -> Any:
+    return HOOKS.get(config['type']) if isinstance(config['type'], str) else config['type']
 
 
 class LabellingHook(Hook):

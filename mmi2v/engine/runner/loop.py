@@ -62,6 +62,12 @@ class SemiSupervisedTrainLoop(BaseLoop):
             self.schedule.steps,
             math.ceil(self.schedule.steps / per_epoch),
         )
+        waiting = runner.adaptor.objectives.keys() - runner.adaptor.active_objectives(True).keys()
+        if waiting and self.schedule.warm_start >= self.max_iters:
+            raise InputError(
+                f'The warm start takes all {self.max_iters} steps, so {min(waiting)!r} would never '
+                'run. Train for longer, or lower train_cfg.warm_start_epochs.'
+            )
         self.iter = 0
         self.monitor = Monitor(runner.adaptor.objectives, runner.stage.scales_gradients)
         self._steps_per_record = min(self.max_iters // _RECORDS + 1, _MOST_STEPS_PER_RECORD)

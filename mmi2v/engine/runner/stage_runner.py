@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import torch
 from mmaction.registry import LOOPS
-from mmengine.model import convert_sync_batchnorm
 from torch import nn
 
 from ...distributed import rank_and_world
@@ -16,6 +15,7 @@ from ...log import logger
 from ...models.recognizers.two_stream import streams_of
 from ...models.weights import load_exactly
 from ...upstream.runner import RepairedRunner
+from ...upstream.sync_batch_norm import synchronise_batch_norm
 from ..hooks import LabellingHook
 from ..optimizers.building import build_optimizer, build_schedulers
 from ..processes import broadcast_buffers, on_main
@@ -38,7 +38,6 @@ class StageRunner(RepairedRunner):
         self.adaptor = stage.build_adaptor(
             self._starting_recognizer(), {name: len(one[0]) for name, one in stage.sets.items()}
         )
-        randomness = dict(seed=stage.seed, deterministic=bool(run.randomness.get('deterministic')))
         super().__init__(
             model=self.adaptor,
             work_dir=str(stage.folder.path / 'logs'),
@@ -49,7 +48,7 @@ class StageRunner(RepairedRunner):
             log_level='WARNING',
             visualizer=run.visualizer and dict(run.visualizer),
             default_scope='mmaction',
-            randomness=randomness,
+            randomness=dict(seed=stage.seed),
         )
         self._train_loop = LOOPS.build(settings.train_cfg, default_args=dict(runner=self))
         self.optim_wrapper = build_optimizer(
@@ -144,7 +143,8 @@ class StageRunner(RepairedRunner):
         """In mmaction's format, with the plain recognizer as its ``state_dict``."""
         recognizer = self.adaptor.recognizer
         broadcast_buffers(recognizer)
-        if not torch.stack([one.isfinite().all() for one in recognizer.parameters()]).all():
+        weights = recognizer.state_dict()
+        if not torch.stack([one.isfinite().all() for one in weights.values()]).all():
             raise TrainingError(
                 f'The weights of {self.stage.name} are no longer finite. Lower the learning '
                 'rate, or set optim_wrapper.clip_grad.'
@@ -154,7 +154,7 @@ class StageRunner(RepairedRunner):
             fingerprint=self.fingerprint,
             dataset_meta=dict(classes=self.stage.classes),
         )
-        return dict(meta=meta, state_dict=recognizer.state_dict())
+        return dict(meta=meta, state_dict=weights)
 
     def _starting_recognizer(self) -> nn.Module:
         recognizer = self.stage.starting_recognizer()
@@ -162,7 +162,7 @@ class StageRunner(RepairedRunner):
             path = self.stage.work.stage(earlier).model
             load_exactly(recognizer, on_main(lambda: load_checkpoint(path))['state_dict'], path)
         if torch.cuda.is_available() and rank_and_world()[1] > 1:
-            recognizer = convert_sync_batchnorm(recognizer)
+            recognizer = synchronise_batch_norm(recognizer)
         return recognizer
 
     def _rate_scale(self) -> float:

@@ -15,7 +15,8 @@ from ...fileio.domains import Listing, list_domains, load_domains
 from ...log import also_log_to, logger
 from ..config.files import format_config, load_config
 from ..config.resolving import plain_config, resolve
-from ..preflight import check_stage, explained
+from ..device import prefer_determinism
+from ..preflight import check_pipelines, check_stage, check_start, explained
 from ..processes import is_main, on_each_node, on_main, start_processes
 from ..results import write_results
 from ..scoring import Scorer
@@ -44,6 +45,8 @@ class StagedRunner:
         if not self.run.work_dir:
             raise InputError('The config needs a work_dir.')
         self.work = WorkFolder(self.run.work_dir)
+        if self.run.randomness.get('deterministic'):
+            prefer_determinism()
         start_processes(self.run.launcher, self.run.env_cfg.get('dist_cfg', {}))
         logger.setLevel(self.run.log_level if is_main() else logging.ERROR)
 
@@ -77,6 +80,7 @@ class StagedRunner:
             with explained(f"In the stage {name!r}, a pipeline can't be built"):
                 stages.append(Stage(name, self.run, classes, self.work, built))
             check_stage(stages[-1])
+            check_start(stages[-1], stages)
         return stages
 
     @contextmanager
@@ -97,6 +101,7 @@ class StagedRunner:
         )
         for stage in stages:
             stage.domains = domains
+            check_pipelines(stage)
 
     def _train_stages(self, stages: list[Stage], scorer: Scorer) -> list[Stage]:
         finished: list[Stage] = []
@@ -106,15 +111,17 @@ class StagedRunner:
                 if earlier.name in stage.label_sources:
                     earlier.hand_on_predictions()
             fingerprint = stage.fingerprint(fingerprint)
+            may_train, kept = only in (None, stage.name), [one.name for one in finished]
+            if may_train and on_main(stage.folder.record).get('fingerprint') != fingerprint:
+                on_main(partial(self.work.switch_to, stage.name, fingerprint, kept))
             record = on_main(stage.folder.record)
-            is_current = record.get('fingerprint') == fingerprint
-            if is_current and record.get('finished'):
+            if record.get('fingerprint') == fingerprint and record.get('finished'):
                 logger.info(f'{stage.name} is finished already')
-            elif only in (None, stage.name):
-                on_main(partial(self._open_stage, stage, fingerprint, finished, is_current))
+            elif may_train:
+                on_main(partial(self._open_stage, stage, fingerprint))
                 logger.info(f'Training {stage.name}')
                 StageRunner(stage, fingerprint, scorer.validator(stage)).train()
-            elif only in (one.name for one in finished):
+            elif only in kept:
                 break
             else:
                 raise InputError(f'--stage {only} needs {stage.name} finished with these settings.')
@@ -122,14 +129,8 @@ class StagedRunner:
             scorer.announce(stage)
         return finished
 
-    def _open_stage(
-        self, stage: Stage, fingerprint: str, finished: list[Stage], is_current: bool
-    ) -> None:
-        adopts = self._resume_from and self._fits_resume_point(stage, fingerprint)
-        if not is_current:
-            self.work.set_aside(keep=[one.name for one in finished])
-            stage.folder.write_record(fingerprint=fingerprint)
-        if adopts:
+    def _open_stage(self, stage: Stage, fingerprint: str) -> None:
+        if self._resume_from and self._fits_resume_point(stage, fingerprint):
             _copy(Path(str(self._resume_from)), stage.folder.resume_point)
             self._resume_from = None
         self._write_config()
