@@ -77,9 +77,10 @@ def _sharpen(clip: np.ndarray, level: float) -> np.ndarray:
 
 def _shift(clip: np.ndarray, axis: int, share: float) -> np.ndarray:
     by = round(share * clip.shape[axis])
-    moved = np.roll(clip, by, axis)
-    moved.swapaxes(0, axis)[slice(by) if by >= 0 else slice(by, None)] = 0
-    return moved
+    for frame in clip:  # in place, since touching a fresh clip's memory costs more than the work
+        frame[:] = np.roll(frame, by, axis - 1)
+    clip.swapaxes(0, axis)[slice(by) if by >= 0 else slice(by, None)] = 0
+    return clip
 
 
 def _warp(clip: np.ndarray, shear: tuple = (0, 0), degrees: float = 0) -> np.ndarray:
@@ -87,10 +88,9 @@ def _warp(clip: np.ndarray, shear: tuple = (0, 0), degrees: float = 0) -> np.nda
     linear = cv2.getRotationMatrix2D((0, 0), degrees, 1)[:, :2] + [[0, shear[0]], [shear[1], 0]]
     centre = (size - 1) / 2
     matrix = np.column_stack([linear, centre - linear @ centre])
-    warped = np.empty_like(clip)
-    for frame, out in zip(clip, warped, strict=True):
-        cv2.warpAffine(frame, matrix, size.tolist(), out, cv2.INTER_NEAREST)
-    return warped
+    for frame in clip:
+        cv2.warpAffine(frame.copy(), matrix, size.tolist(), frame, cv2.INTER_NEAREST)
+    return clip
 
 
 # RandAugment's fourteen, with torchvision's ranges. `level` runs from -1 to 1.
