@@ -353,3 +353,14 @@ def test_amp_on_a_cpu_trains_in_bfloat16(clips, tmp_path):
     }
     train(stand_in(DIRP, clips, options), tmp_path)
     assert kinds == {torch.float16 if torch.cuda.is_available() else torch.bfloat16}
+
+
+@pytest.mark.parametrize('recipe', ['auto', 'omrs-small', 'dirp-small'])
+def test_one_video_and_one_example_of_each_class_are_enough(shapes, tmp_path, recipe):
+    listed = tmp_path / 'source.txt'
+    listed.write_text(f'{shapes}/source/disc/000.jpg disc\n{shapes}/target/001.mp4 other\n')
+    options = {'data.source': str(listed), 'data.target': str(shapes / 'target/000.mp4')}
+    options |= {'data.answers': None, 'report': True}
+    train(stand_in(f'recipes/{recipe}.py', shapes, options), tmp_path / 'run')
+    (row,) = rows(tmp_path / 'run/predictions.csv')
+    assert row['label'] in ('disc', 'other') and 0 < float(row['confidence']) <= 1
