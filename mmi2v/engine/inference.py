@@ -17,7 +17,7 @@ from ..errors import TrainingError
 from ..log import progress
 from ..models.recognizers.two_stream import predict_clips
 from ..seeds import derive_seed
-from ..upstream.convolution import onednn_for_single_clips
+from ..upstream.convolution import repair_convolutions
 from .processes import from_all_ranks
 
 
@@ -92,12 +92,8 @@ class Predictor:
     def _evaluating(self) -> Iterator[torch.device]:
         device, was_training = next(self.recognizer.parameters()).device, self.recognizer.training
         self.recognizer.eval()
-        with (
-            torch.no_grad(),
-            torch.autocast(device.type, self.autocast)
-            if self.autocast
-            else onednn_for_single_clips(self.recognizer),
-        ):
+        repair_convolutions(self.recognizer)
+        with torch.no_grad(), torch.autocast(device.type, self.autocast, bool(self.autocast)):
             yield device
         self.recognizer.train(was_training)
 

@@ -1,12 +1,13 @@
 import copy
 
+import pytest
 import torch
 from torch import nn
 
 from mmi2v.models import InceptionI3D
 from mmi2v.models.recognizers.building import build_recognizer
-from mmi2v.models.recognizers.passes import run_recognizer
-from mmi2v.upstream.convolution import onednn_for_single_clips
+from mmi2v.models.recognizers.passes import run_recognizer, use_channels_last
+from mmi2v.upstream.convolution import repair_convolutions
 from mmi2v.upstream.sync_batch_norm import synchronise_batch_norm
 
 
@@ -22,10 +23,43 @@ def test_sync_batch_norm_keeps_timms_activations_and_leaves_a_frozen_backbone_al
     assert not isinstance(synchronise_batch_norm(plain).backbone.bn1, nn.SyncBatchNorm)
 
 
-def test_the_fast_convolution_gives_the_same_and_is_undone():
+def test_the_fast_convolution_gives_the_same_and_a_copy_uses_its_own_weights():
     model, clip = InceptionI3D().eval(), torch.randn(1, 3, 4, 33, 32)
     with torch.no_grad():
-        with onednn_for_single_clips(model):
-            fast = model(clip)
-        torch.testing.assert_close(fast, model(clip), rtol=1e-4, atol=1e-9)
-    assert '_conv_forward' not in vars(model.Mixed_3b.b0.conv3d)
+        expected = model(clip)
+        repair_convolutions(model)
+        copied = copy.deepcopy(model)
+        model.Mixed_5c.b0.conv3d.weight.zero_()
+        torch.testing.assert_close(copied(clip), expected, rtol=1e-4, atol=1e-9)
+
+
+@pytest.mark.parametrize('bfloat16', [False, True])
+@pytest.mark.parametrize(
+    'shape, kernel, stride',
+    [
+        ((2, 7, 7), (3, 3, 3), 1),  # Inception I3D's last blocks, on 16 frames
+        ((2, 14, 14), (3, 1, 1), 1),  # ResNet I3D's
+        ((4, 16, 16), (5, 7, 7), 2),
+        ((7, 16, 16), (7, 7, 7), 2),
+        ((3, 1, 1), (1, 3, 3), 2),
+        ((8, 9, 9), (3, 3, 3), 1),
+        ((1, 1), (3, 3), 2),
+        ((8, 3), (3, 3), 4),
+    ],
+)
+def test_convolutions_of_small_maps_have_the_gradients_of_float64(shape, kernel, stride, bfloat16):
+    torch.manual_seed(0)
+    kind = nn.Conv3d if len(shape) == 3 else nn.Conv2d
+    ours = kind(16, 24, kernel, stride, [side // 2 for side in kernel])
+    exact, maps = copy.deepcopy(ours).double(), torch.randn(2, 16, *shape)
+    use_channels_last(ours)
+    repair_convolutions(ours)
+    results = []
+    for layer in (ours, exact):
+        inputs = maps.to(layer.weight.dtype, copy=True).requires_grad_()
+        with torch.autocast('cpu', enabled=bfloat16 and layer is ours):
+            outputs = layer(inputs)
+        outputs.double().square().sum().backward()
+        results.append((outputs.detach(), inputs.grad, layer.weight.grad))
+    for found, expected in zip(*results, strict=True):
+        assert (found - expected).norm() < (0.02 if bfloat16 else 1e-5) * expected.norm()

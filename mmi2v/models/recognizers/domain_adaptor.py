@@ -13,6 +13,7 @@ from ...batch import Batch
 from ...distributed import gather_rows
 from ...errors import InputError, suggest
 from ...seeds import seed_torch
+from ...upstream.convolution import repair_convolutions
 from ..heads import OutlierHead
 from ..memory_bank import MemoryBank
 from ..objectives import Branch, Objective, Sizes, Step
@@ -51,6 +52,7 @@ class DomainAdaptor(nn.Module):
     ) -> None:
         super().__init__()
         self.recognizer = MODELS.build(recognizer) if isinstance(recognizer, dict) else recognizer
+        repair_convolutions(self.recognizer)
         self.branch_info, self.autocast = branches, autocast
         self.objectives: Any = nn.ModuleDict()
         self.banks: Any = nn.ModuleDict()
