@@ -46,6 +46,7 @@ setup(
         'opencv-contrib-python>=4.11',
         'pillow',
         'timm>=1.0',
+        'open_clip_torch>=4.2',
         'huggingface_hub',
         'safetensors',
         'jinja2',

@@ -10,6 +10,10 @@ class InputError(ValueError):
     """A file, config or argument is wrong. The message names the cause and the remedy."""
 
 
+class DownloadError(InputError):
+    """Weights are neither on this machine nor to be had from the network."""
+
+
 class TrainingError(RuntimeError):
     """Training went wrong in a way that more steps would not mend."""
 

@@ -57,14 +57,17 @@ def stand_in_options(config, data, steps=4, batch=4):
         'data.test': None,
         'data.classes': None,
         'clip.size': 32,
-        'clip.frames': 4,
     }
+    if 'frames' in config.clip:
+        options['clip.frames'] = 4
     stages = {f'stages.{name}.': one for name, one in config.get('stages', {}).items() if one}
     for prefix, level in {'': config, **stages}.items():
         for key in {'model', 'flow_model'} & level.keys():
             options[f'{prefix}{key}.backbone.pretrained'] = None
             if level[key].backbone.type == 'FrozenFrames':
                 options[f'{prefix}{key}.backbone.architecture'] = 'test_resnet'
+        if 'name_model' in level:
+            options[f'{prefix}name_model'] = None
         if 'train_cfg' in level:
             options[f'{prefix}train_cfg.max_epochs'] = None
             options[f'{prefix}train_cfg.max_iters'] = steps

@@ -26,7 +26,10 @@ auto_scale_lr = dict(enable=False, base_batch_size=64)
 val_cfg = None
 
 stages = dict(
-    source=dict(custom_hooks=[_fit_cues, dict(type='LabelRefiner')]),
+    source=dict(
+        custom_hooks=[_fit_cues, dict(type='LabelRefiner')],
+        name_model=dict(type='NameMatcher'),
+    ),
     adapt=dict(
         samples=dict(pseudo=dict(domain='target', labels_from='source', global_batch_size=64)),
         branches=dict(pseudo=dict(samples='pseudo', pipeline=_clip)),

@@ -12,11 +12,12 @@ from mmaction.registry import HOOKS
 from ..datasets.feature_cache import FeatureSettings
 from ..datasets.pipeline import ClipReader, Pipeline, clips_of
 from ..datasets.sampler import require_quota
+from ..datasets.transforms import SampleClip
 from ..distributed import rank_and_world
 from ..errors import InputError, require_choice
 from ..models.recognizers.two_stream import streams_of
 from ..models.weights import load_exactly
-from .hooks import LabellingHook
+from .hooks import LabellingHook, LabelRefiner
 from .optimizers.building import build_optimizer, build_schedulers
 from .runner.loop import plan_schedule
 from .stage import Stage
@@ -55,13 +56,20 @@ def check_stage(stage: Stage) -> None:
         raise InputError(f'{where}, the warm start has no objective on the source.')
     _check_custom_keys(adaptor, settings.optim_wrapper)
     with explained(f"{where}, a hook can't be built"):
-        for hook in (*settings.training_hooks.values(), *(settings.custom_hooks or ())):
-            built = HOOKS.build({key: value for key, value in hook.items() if key != 'priority'})
-            if isinstance(built, LabellingHook):
-                built.check(stage)
+        hooks = [
+            HOOKS.build({key: value for key, value in hook.items() if key != 'priority'})
+            for hook in (*settings.training_hooks.values(), *(settings.custom_hooks or ()))
+        ]
+        for hook in hooks:
+            if isinstance(hook, LabellingHook):
+                hook.check(stage)
+    if settings.name_model and not any(isinstance(hook, LabelRefiner) for hook in hooks):
+        raise InputError(f'{where}, name_model is read by nothing. It needs a LabelRefiner hook.')
     pipelines = [stage.test_pipeline, *(plan.pipeline for plan in stage.branches.values())]
     with explained(f'{where}, feature_cache is incomplete'):
         _check_cached_views(settings.feature_cache, pipelines)
+    if settings.feature_cache and 'frames' in settings.clip:
+        _check_frames_are_read(pipelines)
     if not settings.feature_cache and not any(pipeline.has_foreign for pipeline in pipelines):
         _check_input_shape(stage, recognizer)
 
@@ -103,6 +111,12 @@ def _check_cached_views(feature_cache: dict | None, pipelines: list[Pipeline]) -
         if feature_cache is None:
             raise InputError('ReadFeatures needs a feature_cache.')
         Pipeline(FeatureSettings(**feature_cache).pixel_pipeline(view))
+
+
+def _check_frames_are_read(pipelines: list[Pipeline]) -> None:
+    steps = (step for pipeline in pipelines for step in pipeline.transforms)
+    if all(step.mode == 'all' for step in steps if isinstance(step, SampleClip)):
+        raise InputError('clip.frames is read by nothing here. Did you mean feature_cache.steps?')
 
 
 def _check_input_shape(stage: Stage, recognizer: Any) -> None:

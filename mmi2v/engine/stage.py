@@ -14,17 +14,18 @@ from torch import nn
 from ..datasets.batches import BranchPlan
 from ..datasets.pipeline import Pipeline
 from ..datasets.samples import Samples
-from ..errors import InputError, require_choice
+from ..errors import DownloadError, InputError, require_choice
 from ..fileio.domains import Domains
 from ..fileio.store import Media, digest_of
 from ..log import logger
+from ..models.name_matcher import DEFAULT_WEIGHTS
 from ..models.recognizers import BranchInfo, DomainAdaptor
-from ..models.weights.sources import with_weights_by_content
+from ..models.weights.sources import find_weights, with_weights_by_content
 from ..seeds import derive_seed, seed_everything
 from .config.settings import UNTRAINED_KEYS, RunSettings
 from .hooks.labelling import hook_class
 from .inference import Outputs
-from .processes import on_main
+from .processes import on_each_node, on_main
 from .pseudo_labels import PseudoLabels
 from .stage_model import StageModel
 from .work_folder import WorkFolder, load_arrays, load_checkpoint, save_arrays
@@ -61,6 +62,20 @@ class Stage(StageModel):
     def label_sources(self) -> set[str]:
         """The earlier stages and the files that it takes pseudo-labels from."""
         return {one.labels_from for one in self.settings.samples.values() if one.labels_from}
+
+    @cached_property
+    def name_model(self) -> dict | None:
+        """The setting. A run that can't get the default weights goes on without the names."""
+        if not self.settings.name_model:
+            return None
+        config = dict(pretrained=DEFAULT_WEIGHTS) | self.settings.name_model
+        try:
+            on_each_node(lambda: find_weights(config['pretrained']))
+        except DownloadError:
+            if 'pretrained' in self.settings.name_model:
+                raise
+            return None
+        return config
 
     def build_adaptor(self, recognizer: nn.Module, sizes: Mapping[str, int]) -> DomainAdaptor:
         """``sizes`` counts each set's samples."""
@@ -103,6 +118,7 @@ class Stage(StageModel):
     def fingerprint(self, previous: str) -> str:
         """Names all that decides the stage's weights. Files count by content, not by path."""
         settings = {k: v for k, v in asdict(self.settings).items() if k not in UNTRAINED_KEYS}
+        settings['name_model'] = self.name_model
         for one in settings['samples'].values():
             one['labels_from'] = None
         if not (settings['auto_scale_lr'] or {}).get('enable'):

@@ -2,6 +2,7 @@ from .backbones import FrozenFrames, InceptionI3D
 from .heads import DirectionHead, OutlierHead, SimSiamPredictor
 from .losses import BNMLoss, FixMatchLoss, GaussianCrossPositiveLoss, POCLoss
 from .memory_bank import MemoryBank
+from .name_matcher import NameMatcher
 from .necks import CueBlendNeck, TemporalNeck
 from .objectives import Objective, Step
 from .recognizers import DomainAdaptor, TwoStreamRecognizer
@@ -16,6 +17,7 @@ __all__ = [
     'GaussianCrossPositiveLoss',
     'InceptionI3D',
     'MemoryBank',
+    'NameMatcher',
     'Objective',
     'OutlierHead',
     'POCLoss',

@@ -19,6 +19,8 @@ def recipe(name, data, options=None):
     merge_options(
         config, paths | random | {'data.answers': str(data / 'answers.csv'), 'clip.size': 64}
     )
+    if name == 'auto':
+        config.stages.source.name_model = None
     merge_options(config, {'report': False, 'val_cfg': None, **(options or {})})
     return config
 

@@ -8,6 +8,7 @@ from mmi2v.models import InceptionI3D
 from mmi2v.models.recognizers.building import build_recognizer
 from mmi2v.models.recognizers.passes import run_recognizer, use_channels_last
 from mmi2v.upstream.convolution import repair_convolutions
+from mmi2v.upstream.linear import OneDnnLinear
 from mmi2v.upstream.sync_batch_norm import synchronise_batch_norm
 
 
@@ -63,3 +64,14 @@ def test_convolutions_of_small_maps_have_the_gradients_of_float64(shape, kernel,
         results.append((outputs.detach(), inputs.grad, layer.weight.grad))
     for found, expected in zip(*results, strict=True):
         assert (found - expected).norm() < (0.02 if bfloat16 else 1e-5) * expected.norm()
+
+
+@pytest.mark.parametrize('bias', [False, True])
+def test_the_fast_linear_layer_gives_the_same_and_keeps_gradients(bias):
+    layer, rows = nn.Linear(24, 7, bias), torch.randn(3, 24, 5).transpose(1, 2)
+    with OneDnnLinear():
+        tracked = layer(rows)
+        with torch.no_grad():
+            fast = layer(rows)
+    assert tracked.requires_grad
+    torch.testing.assert_close(fast, layer(rows))

@@ -48,7 +48,7 @@ _PLAIN_KEYS = {
     'clip_grad': {'type', 'clip_value', 'max_norm', 'norm_type', 'error_if_nonfinite', 'foreach'},
 }
 _REGISTRY_OF = {
-    **dict.fromkeys(('model', 'flow_model', 'objectives'), 'MODELS'),
+    **dict.fromkeys(('model', 'flow_model', 'name_model', 'objectives'), 'MODELS'),
     **dict.fromkeys(('backbone', 'neck', 'cls_head', 'data_preprocessor'), 'MODELS'),
     **dict.fromkeys(('pipeline', 'test_pipeline', 'views'), 'TRANSFORMS'),
     **dict.fromkeys(('default_hooks', 'custom_hooks'), 'HOOKS'),

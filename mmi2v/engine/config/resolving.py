@@ -124,7 +124,8 @@ def _source_only(stage: dict[str, Any]) -> dict[str, Any]:
     if stage['model']['cls_head'].get('type') == 'OutlierHead':
         stage['model']['cls_head']['outliers'] = False
     hooks = [hook for hook in stage.get('custom_hooks') or () if not _hands_on_labels(hook)]
-    return stage | dict(objectives=dict(source=stage['objectives']['source']), custom_hooks=hooks)
+    objectives = dict(source=stage['objectives']['source'])
+    return stage | dict(objectives=objectives, custom_hooks=hooks, name_model=None)
 
 
 def _hands_on_labels(hook: Mapping[str, Any]) -> bool:

@@ -62,6 +62,7 @@ class StageSettings:
     clip: dict = field(default_factory=dict)
     flow_model: dict | None = None
     feature_cache: dict | None = None
+    name_model: dict | None = None
     load_from: str | None = None
     start_from: str | None = None
     auto_scale_lr: dict | None = None

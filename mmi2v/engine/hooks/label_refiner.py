@@ -12,6 +12,7 @@ from torch import Tensor
 
 from ..pseudo_labels import PseudoLabels
 from .labelling import LabellingHook
+from .name_evidence import load_name_model, with_name_evidence
 
 _ROWS_PER_BLOCK = 512
 _GROUP_SIZE = 8192
@@ -23,7 +24,7 @@ class LabelRefiner(LabellingHook):
     """Hands on labels refined by expectation-maximisation of class means, on unit features.
 
     Nothing here asks for classes to be present or balanced, which is how BNM and centring each
-    domain do harm.
+    domain do harm. With a ``name_model``, it starts from guesses that heed the classes' names.
 
     Attributes:
         neighbours, min_cosine: Scores are averaged over mutual neighbours that are this close.
@@ -49,12 +50,20 @@ class LabelRefiner(LabellingHook):
     min_witnesses: int = 3
     rounds: int = 5
 
+    def check(self, stage: Any) -> None:
+        # Loading takes seconds, and the default is known to fit.
+        if stage.name_model and stage.settings.name_model.keys() != {'type'}:
+            load_name_model(stage.name_model)
+
     def pseudo_labels(self, runner: Any) -> PseudoLabels:
         stage, recognizer = runner.stage, runner.adaptor.recognizer
         source = stage.predict(recognizer, stage.domains.source.media, 'the source')
         target = stage.predict(recognizer, stage.domains.target.media, 'the target')
+        guesses = torch.as_tensor(target.scores)
+        if stage.settings.name_model:
+            guesses = with_name_evidence(stage, guesses)
         arrays = (source.features['rgb'], stage.domains.source.labels, target.features['rgb'])
-        scores = self.refine(*map(torch.as_tensor, (*arrays, target.scores)))
+        scores = self.refine(*map(torch.as_tensor, (*arrays, guesses)))
         return PseudoLabels.from_scores(np.asarray(scores.softmax(1)))
 
     def refine(self, source: Tensor, labels: Tensor, target: Tensor, guesses: Tensor) -> Tensor:

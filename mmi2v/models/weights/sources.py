@@ -10,11 +10,12 @@ from urllib.parse import urlparse
 import torch
 from torch import Tensor
 
-from ...errors import InputError
+from ...errors import DownloadError, InputError
 from ...fileio.store import digest_of
 from ...upstream.checkpoints import read_checkpoint
 
 _HUB_NAME = re.compile(r'[\w-]+/[\w.-]+')
+_HUB_FILE = re.compile(rf'hf://({_HUB_NAME.pattern})/(.+)')
 _FILE_SUFFIXES = ('.pt', '.pth', '.bin', '.ckpt', '.safetensors', '.pkl', '.tar')
 _WHERE_TO_GET = dict.fromkeys(
     ('rgb_imagenet.pt', 'flow_imagenet.pt'),
@@ -29,6 +30,8 @@ def find_weights(name: str) -> Path:
         return path
     if path.is_dir():
         return find_weights(str(path.absolute() / 'model.safetensors'))
+    if on_hub := _HUB_FILE.fullmatch(name):
+        return _from_hub(*on_hub.groups())
     if '://' in name:
         return _download(name)
     if _HUB_NAME.fullmatch(name) and not name.endswith(_FILE_SUFFIXES):
@@ -69,18 +72,18 @@ def _content_of(name: str) -> str:
         return hashlib.sha256(data).hexdigest()
 
 
-def _from_hub(name: str) -> Path:
+def _from_hub(name: str, file: str = 'model.safetensors') -> Path:
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     # The cached copy first: a run must neither wait for the network nor change its weights.
-    if isinstance(cached := try_to_load_from_cache(name, 'model.safetensors'), str):
+    if isinstance(cached := try_to_load_from_cache(name, file), str):
         return Path(cached)
     try:
-        return Path(hf_hub_download(name, 'model.safetensors'))
+        return Path(hf_hub_download(name, file))
     except Exception as error:  # the hub's client has no one base class for its failures
-        raise InputError(
+        raise DownloadError(
             f'{name} is not a file, and downloading it from Hugging Face failed '
-            f'({type(error).__name__}). Check the name, or fetch model.safetensors from '
+            f'({type(error).__name__}). Check the name, or fetch {file} from '
             f'https://huggingface.co/{name} and give its path.'
         ) from error
 
@@ -98,5 +101,5 @@ def _download(name: str) -> Path:
         try:
             torch.hub.download_url_to_file(url, str(path))
         except (OSError, ValueError) as error:
-            raise InputError(f'Downloading {url} failed ({error}). Put it at {path}') from error
+            raise DownloadError(f'Downloading {url} failed ({error}). Put it at {path}') from error
     return path
