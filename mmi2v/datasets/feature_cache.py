@@ -3,7 +3,6 @@
 import hashlib
 import io
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +15,7 @@ from ..fileio.atomic import FORMAT_VERSION, atomic_write
 from ..fileio.isolation import usable_cores
 from ..fileio.store import FrameStore, Media, digest_of
 from ..log import progress
+from ..threads import torch_pool
 from .pipeline import ClipReader, ClipShape, Pipeline, clips_of
 
 MOTION_GAP = 2
@@ -72,18 +72,13 @@ class FeatureCache:
         }
         if not jobs:
             return
-        threads = torch.get_num_threads()
-        pool = ThreadPoolExecutor(usable_cores(), initializer=torch.set_num_threads, initargs=(1,))
-        try:
+        with torch_pool(usable_cores()) as pool:
             encoded = pool.map(lambda job: self._encode(*job), jobs.values())
             for data, path in zip(
                 progress(encoded, f'Encoding {what}', len(jobs)), jobs, strict=True
             ):
                 with atomic_write(path) as file:
                     file.write(data)
-        finally:
-            pool.shutdown(cancel_futures=True)
-            torch.set_num_threads(threads)
 
     def load(self, media: Sequence[Media], views: Iterable[str]) -> list[dict[str, np.ndarray]]:
         """Each file's ``(steps, D)`` features by view. A photo's one step is repeated."""

@@ -1,7 +1,7 @@
-"""Runs a recognizer over videos, one at a time, shared out over the ranks."""
+"""Runs a recognizer over videos, one in each pass, shared out over the ranks."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,10 +15,14 @@ from ..datasets.samples import Samples
 from ..distributed import rank_and_world
 from ..errors import TrainingError
 from ..log import progress
+from ..models.recognizers.fusing import FusedBlocks
 from ..models.recognizers.two_stream import predict_clips
 from ..seeds import derive_seed
+from ..threads import torch_pool
 from ..upstream.convolution import repair_convolutions
 from .processes import from_all_ranks
+
+_MOST_AT_ONCE = 4  # each holds its own activations
 
 
 class Outputs(NamedTuple):
@@ -47,16 +51,28 @@ class VideoDataset(Dataset):
         return clips_of(self.results(index))
 
 
-@dataclass(frozen=True)
+@dataclass
 class Predictor:
+    """It keeps copies of the weights, so make a new one after they change.
+
+    Attributes:
+        compiled: Then the recognizer's layers are left alone, and it stays on one thread.
+    """
+
     recognizer: nn.Module
     autocast: torch.dtype | None = None
     workers: int = 0
+    compiled: bool = False
+
+    def __post_init__(self) -> None:
+        repair_convolutions(self.recognizer)
+        self._device = next(self.recognizer.parameters()).device
+        self._fused = FusedBlocks(self.recognizer)
 
     def one(self, clips: dict[str, Tensor]) -> tuple[Tensor, dict]:
         """See ``predict_clips``."""
-        with self._evaluating() as device:
-            return predict_clips(self.recognizer, {k: v.to(device) for k, v in clips.items()})
+        with self._evaluating():
+            return self._predict(clips)
 
     def all(self, videos: VideoDataset, what: str) -> Outputs:
         """Every rank must call this, and each gets the outputs for all videos."""
@@ -70,31 +86,47 @@ class Predictor:
         return _stack(self._run(videos, indices, what))
 
     def _run(self, videos: VideoDataset, indices: Sequence[int], what: str) -> list[tuple]:
-        pinned = self.workers > 0 and torch.cuda.is_available()
-        loader = DataLoader(
-            videos, None, sampler=indices, num_workers=self.workers, pin_memory=pinned
-        )
-        rows = []
-        with self._evaluating() as device:
-            for clips in progress(loader, what, len(indices)):
-                clips = {name: clip.to(device, non_blocking=True) for name, clip in clips.items()}
-                scores, streams = predict_clips(self.recognizer, clips)
-                # Copies, since thousands of small views would keep their large bases alive.
-                features = {name: out[0][0].cpu().numpy().copy() for name, out in streams.items()}
-                guesses = {
-                    name: int(out[1][0].mean(0)[: len(scores)].argmax())
-                    for name, out in streams.items()
-                }
-                rows.append((scores.cpu().numpy().copy(), features, guesses))
-        return rows
+        with self._evaluating(), ExitStack() as held:
+            if (at_once := self._videos_at_once(videos)) > 1:
+                pool = held.enter_context(torch_pool(at_once, torch.get_num_threads() // at_once))
+                rows = pool.map(lambda index: self._row(videos[index]), indices)
+            else:
+                pinned = self.workers > 0 and torch.cuda.is_available()
+                loader = DataLoader(
+                    videos, None, sampler=indices, num_workers=self.workers, pin_memory=pinned
+                )
+                rows = map(self._row, loader)
+            return list(progress(rows, what, len(indices)))
+
+    def _videos_at_once(self, videos: VideoDataset) -> int:
+        """Stock transforms share one random generator, and a head alone is too quick to gain."""
+        pipeline = videos.pipeline
+        stays_alone = self.workers or self.compiled or pipeline.has_foreign or pipeline.cached_views
+        if stays_alone or self._device.type != 'cpu':
+            return 1
+        threads = torch.get_num_threads()
+        return max(count for count in range(1, _MOST_AT_ONCE + 1) if threads % count == 0)
+
+    def _row(self, clips: dict[str, Tensor]) -> tuple:
+        scores, streams = self._predict(clips)
+        # Copies, since thousands of small views would keep their large bases alive.
+        features = {name: out[0][0].cpu().numpy().copy() for name, out in streams.items()}
+        guesses = {
+            name: int(out[1][0].mean(0)[: len(scores)].argmax()) for name, out in streams.items()
+        }
+        return scores.cpu().numpy().copy(), features, guesses
+
+    def _predict(self, clips: dict[str, Tensor]) -> tuple[Tensor, dict]:
+        clips = {name: clip.to(self._device, non_blocking=True) for name, clip in clips.items()}
+        with torch.no_grad(), torch.autocast(self._device.type, self.autocast, bool(self.autocast)):
+            return predict_clips(self.recognizer, clips)
 
     @contextmanager
-    def _evaluating(self) -> Iterator[torch.device]:
-        device, was_training = next(self.recognizer.parameters()).device, self.recognizer.training
+    def _evaluating(self) -> Iterator[None]:
+        was_training = self.recognizer.training
         self.recognizer.eval()
-        repair_convolutions(self.recognizer)
-        with torch.no_grad(), torch.autocast(device.type, self.autocast, bool(self.autocast)):
-            yield device
+        with nullcontext() if self.compiled else self._fused.in_use():
+            yield
         self.recognizer.train(was_training)
 
 

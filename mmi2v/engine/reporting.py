@@ -126,11 +126,11 @@ def _strip(stage: Stage, videos: VideoDataset, position: int, video: Video) -> S
     media, results = videos.samples.media[position], videos.results(position)
     clips, indices = clips_of(results), _frame_indices(stage, media, results)
     is_framewise = stage.settings.model['cls_head']['type'] == 'OutlierHead'
-    scores = {}
+    scores, predictor = {}, stage.predictor(stage.finished_recognizer)
     for step in _spread(range(len(indices)), _STRIP_FRAMES):
         steps = torch.full((1 if is_framewise else clips['rgb'].shape[1],), step)
         still = {stream: clip[:1, steps] for stream, clip in clips.items()}
-        in_class = stage.predictor(stage.finished_recognizer).one(still)[0]
+        in_class = predictor.one(still)[0]
         kept = in_class.sum() if _has_outliers(stage) else in_class[video.label]
         scores[int(indices[step])] = min(max(1 - float(kept), 0.0), 1.0)
     shown = sorted(scores)

@@ -61,7 +61,8 @@ class StageModel:
         return choose_autocast(self.settings.precision, self.settings.optim_wrapper, recognizer)
 
     def predictor(self, recognizer: nn.Module) -> Predictor:
-        return Predictor(recognizer, self.autocast(recognizer), self.workers)
+        compiled = any(part._compiled_call_impl for part in recognizer.modules())
+        return Predictor(recognizer, self.autocast(recognizer), self.workers, compiled)
 
     def samples(
         self,

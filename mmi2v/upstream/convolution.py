@@ -22,23 +22,41 @@ def repair_convolutions(model: nn.Module) -> None:
             vars(module)['_conv_forward'] = partial(_convolve, module)
 
 
-def _convolve(module: Any, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+def suits_bfloat16(module: Any, x: Tensor) -> bool:
+    return _pads_plainly(module) and not any(_short_axes(module, x)[-2:])
+
+
+def _pads_plainly(module: Any) -> bool:
+    return module.padding_mode == 'zeros' and not isinstance(module.padding, str)
+
+
+def _short_axes(module: Any, x: Tensor) -> list[bool]:
     axes = zip(x.shape[2:], module.kernel_size, module.dilation, module.stride, strict=True)
-    *in_time, low, narrow = (
-        size <= (kernel - 1) * dilation + stride for size, kernel, dilation, stride in axes
-    )
-    pads_plainly = module.padding_mode == 'zeros' and not isinstance(module.padding, str)
+    return [size <= (kernel - 1) * dilation + stride for size, kernel, dilation, stride in axes]
+
+
+def _convolve(module: Any, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     in_bfloat16 = torch.is_autocast_enabled('cpu')
-    if in_bfloat16 and (low or narrow or not pads_plainly):
+    if in_bfloat16 and not suits_bfloat16(module, x):
         with torch.autocast('cpu', enabled=False):
             return _convolve(module, x.float(), weight, bias).to(torch.get_autocast_dtype('cpu'))
-
-    if x.is_cpu and in_time and pads_plainly:
-        stride, padding, rest = module.stride, module.padding, (module.dilation, module.groups)
+    if x.is_cpu and x.ndim == 5 and _pads_plainly(module):
         if not torch.is_grad_enabled():
             if not in_bfloat16:
-                return torch.mkldnn_convolution(x, weight, bias, padding, stride, *rest)
-        elif in_time[0] and padding[0] and (in_bfloat16 or stride[0] > 1):
-            padded = F.pad(x, (0, 0, 0, 0, padding[0], padding[0]))
-            return F.conv3d(padded, weight, bias, stride, (0, *padding[1:]), *rest)
+                geometry = module.padding, module.stride, module.dilation, module.groups
+                return torch.mkldnn_convolution(x, weight, bias, *geometry)
+        elif _short_axes(module, x)[0] and (in_bfloat16 or module.stride[0] > 1):
+            return _convolve_short_clip(module, x, weight, bias)
     return type(module)._conv_forward(module, x, weight, bias)
+
+
+def _convolve_short_clip(module: Any, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    in_time, *in_space = module.padding
+    steps = (*weight.shape[3:], *module.stride, *module.dilation, module.groups)
+    if in_time and set(steps) == {1} and not any(in_space):
+        # With moments as the rows of a 2-D map, which is right and needs no copy.
+        rows = F.conv2d(x.flatten(3), weight.flatten(3), bias, padding=(in_time, 0))
+        return rows.unflatten(3, x.shape[3:])
+    padded = F.pad(x, (0, 0, 0, 0, in_time, in_time)) if in_time else x
+    geometry = module.stride, (0, *in_space), module.dilation, module.groups
+    return F.conv3d(padded, weight, bias, *geometry)

@@ -30,7 +30,8 @@ def shrunk(path, data, **sizes):
 
 
 def test_the_papers_config_trains_on_two_processes_and_every_tester_scores_it(shapes, tmp_path):
-    options, work = shrunk(B2U, shapes, steps=1), tmp_path / 'with space'
+    # At 32 pixels, BatchNorm would see two values on each rank, and the gradients would explode.
+    options, work = [*shrunk(B2U, shapes, steps=1), 'clip.size=64'], tmp_path / 'with space'
     run('dist_train.sh', B2U, 2, '--work-dir', work, '--no-validate', *options)
     metrics = json.loads((work / 'metrics.json').read_text())
     assert (
