@@ -8,12 +8,11 @@ from pathlib import Path
 from . import __version__, adapt, export, predict
 from .apis.recipes import recipe_names
 from .errors import exit_on_error
-from .options import add_cfg_options, use_huge_pages
+from .options import add_cfg_options
 
 
 def main(argv: Sequence[str] | None = None) -> None:
     arguments = _parser().parse_args(argv)
-    use_huge_pages()
     with exit_on_error():
         arguments.action(arguments)
 

@@ -20,11 +20,6 @@ class KeyValues(argparse.Action):
             parser.error(f'{option}: {error}')
 
 
-def use_huge_pages() -> None:
-    """Spares a CPU run the page faults of large activations. Torch reads this once, early."""
-    os.environ.setdefault('THP_MEM_ALLOC_ENABLE', '1')
-
-
 def add_cfg_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         '--cfg-options',
@@ -45,7 +40,6 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
 
 def config_from_arguments(given: argparse.Namespace) -> Any:
     """The config with ``--cfg-options``, the launcher and the work folder filled in."""
-    use_huge_pages()
     from .engine.config.files import load_config, merge_options
     from .engine.work_folder import LOCK_FILE
 

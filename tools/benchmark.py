@@ -6,7 +6,6 @@ import tempfile
 from pathlib import Path
 
 from mmi2v.errors import exit_on_error, require_choice
-from mmi2v.options import use_huge_pages
 
 ROWS = (
     'load_xvid',
@@ -29,7 +28,7 @@ def parse_arguments() -> argparse.Namespace:
     add('--count', type=int, default=10, help='the most videos to use (default: 10)')
     add('--batch', type=int, default=4, help='clips in a pass (default: 4)')
     add('--size', type=int, default=224, help="a frame's side (default: 224)")
-    add('--rounds', type=int, default=3, help='timed rounds of each model row (default: 3)')
+    add('--rounds', type=int, default=7, help='timed rounds of each model row (default: 7)')
     add('--float32', action='store_true', help='float32 against float32, on any device')
     return parser.parse_args()
 
@@ -38,7 +37,6 @@ def main() -> None:
     given = parse_arguments()
     for name in given.rows:
         require_choice('A row', name, ROWS)
-    use_huge_pages()  # for both sides, as they share the process
 
     from mmi2v.benchmark.rows import measure
     from mmi2v.benchmark.training import Workload

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from mmi2v.errors import exit_on_error
-from mmi2v.options import KeyValues, add_cfg_options, use_huge_pages
+from mmi2v.options import KeyValues, add_cfg_options
 
 
 def main() -> None:
@@ -21,7 +21,6 @@ def main() -> None:
     add('--processes', type=int, default=1, help='for each run, as in dist_train.sh')
     add_cfg_options(parser)
     given = parser.parse_args()
-    use_huge_pages()
 
     from mmi2v.sweep.running import plan, run
     from mmi2v.sweep.tables import write_summary

@@ -34,9 +34,12 @@ def predict(run: PathLike, videos: PathLike | Iterable[PathLike]) -> list[Predic
         )
 
     model, recognizer = open_run(run)
+    from ..upstream.allocator import keeping_freed_memory  # which imports torch
+
     media = scan(items, replace(model.store, keeps_frames=False), 'the videos')
     readable = [one for one in media if one.frames]
-    scores = model.predict(recognizer, readable, 'the videos').scores if readable else ()
+    with keeping_freed_memory():
+        scores = model.predict(recognizer, readable, 'the videos').scores if readable else ()
     return to_predictions(media, scores, model.classes)
 
 

@@ -1,12 +1,10 @@
 """The benchmark's rows by name."""
 
-import logging
 import shutil
 from collections.abc import Iterator, Sequence
 
-from mmengine.registry import init_default_scope
-
 from ..log import logger
+from .apart import start_quietly
 from .loading import make_720p, time_loading
 from .overhead import time_objectives
 from .timing import Row
@@ -14,8 +12,7 @@ from .training import Workload, time_predicting, time_training
 
 
 def measure(names: Sequence[str], workload: Workload) -> Iterator[tuple[str, Row]]:
-    init_default_scope('mmaction')
-    logging.disable(logging.WARNING)  # stock transforms log deprecations
+    start_quietly()
     for name in names:
         if name == 'load_720p' and not shutil.which('ffmpeg'):
             logger.error('load_720p is left out: it needs ffmpeg on PATH to make its videos.')

@@ -1,7 +1,7 @@
 """The rows that run a model: whole training steps, and predicting."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,8 @@ from ..fileio.domains import Domain, Domains
 from ..fileio.items import Item
 from ..fileio.scan import scan
 from ..fileio.store import FrameStore
+from ..upstream.allocator import keeping_freed_memory
+from .apart import apart
 from .stock import StockTrainer
 from .timing import Row, compare, seconds
 
@@ -80,13 +82,8 @@ class Workload:
 
 def time_training(name: str, workload: Workload) -> Row:
     """Steps a second, loading included."""
-    stage, steps = workload.stage(name), 20 if torch.cuda.is_available() else 1
-    runner = StageRunner(stage, fingerprint='')
-    runner.model.train()
-    loop, waits = runner.train_loop, []
-    loop.fill_banks()
-    stock = StockTrainer(stage, runner.adaptor, steps * (workload.rounds + 1))
-    batches = iter(loop.batches())
+    loop, steps = _loop(name, workload), 20 if torch.cuda.is_available() else 1
+    batches, waits = iter(loop.batches()), []
 
     def ours() -> None:
         loaded: list = []
@@ -94,28 +91,48 @@ def time_training(name: str, workload: Workload) -> Row:
             waits.append(seconds(lambda: loaded.append(next(batches)), wait_for_gpu=False))
             loop.run_iter(loaded.pop())
 
-    def theirs() -> None:
-        for _ in range(steps):
-            stock.step()
-
-    row = compare(ours, theirs, steps, workload.rounds)
+    with apart(_stock_training, name, workload, steps) as stock, keeping_freed_memory():
+        row = compare(ours, stock, steps, workload.rounds)
     return row | dict(share_waiting_for_data=sum(waits[steps:]) / len(waits[steps:]) * row['ours'])
 
 
+def _loop(name: str, workload: Workload) -> Any:
+    runner = StageRunner(workload.stage(name), fingerprint='')
+    runner.model.train()
+    runner.train_loop.fill_banks()
+    return runner.train_loop
+
+
+def _stock_training(name: str, workload: Workload, steps: int) -> Callable[[], object]:
+    runner = _loop(name, workload).runner
+    trainer = StockTrainer(runner.stage, runner.adaptor, steps * (workload.rounds + 1))
+
+    def take_steps() -> None:
+        for _ in range(steps):
+            trainer.step()
+
+    return take_steps
+
+
 def time_predicting(workload: Workload) -> Row:
-    """Videos a second, with ResNet-50 I3D on one view. Our cache starts empty in every round."""
+    """Videos a second, with ResNet-50 I3D on one view.
+
+    Both sides load their model once, untimed. Our cache starts empty in every round.
+    """
     stage = workload.stage('train_dirp')
     recognizer = stage.starting_recognizer()
-    config, weights = write_export(stage, recognizer, workload.folder / 'export')
-    stock_model = init_recognizer(config, str(weights), get_device())
+    files = write_export(stage, recognizer, workload.folder / 'export')
+    predictor = stage.predictor(recognizer)
 
     def ours() -> None:
         with tempfile.TemporaryDirectory(dir=workload.folder) as cache:
             media = scan(workload.items, FrameStore(Path(cache), keeps_frames=False), 'the videos')
-            stage.predict(recognizer, media, 'the videos')
+            predictor.all(stage.test_videos(media, 'the videos'), 'Labelling')
 
-    def stock() -> None:
-        for path in workload.videos:
-            inference_recognizer(stock_model, str(path))
+    with apart(_stock_predicting, *files, workload.videos) as stock, keeping_freed_memory():
+        return compare(ours, stock, len(workload.videos), workload.rounds)
 
-    return compare(ours, stock, len(workload.videos), workload.rounds)
+
+def _stock_predicting(config: Path, weights: Path, videos: Sequence[Path]) -> Callable[[], object]:
+    model = init_recognizer(config, str(weights), get_device())
+    return lambda: [inference_recognizer(model, str(path)) for path in videos]

@@ -13,6 +13,7 @@ from ...errors import InputError
 from ...fileio.atomic import atomic_write
 from ...fileio.domains import Listing, list_domains, load_domains
 from ...log import also_log_to, logger
+from ...upstream.allocator import keeping_freed_memory
 from ..config.files import format_config, load_config
 from ..config.resolving import plain_config, resolve
 from ..device import prefer_determinism
@@ -58,7 +59,7 @@ class StagedRunner:
         """Returns what ``metrics.json`` holds."""
         listing = on_main(lambda: list_domains(self.run.data))
         stages = self._build_stages(listing.classes)
-        with self._work_folder():
+        with self._work_folder(), keeping_freed_memory():
             self._read_data(listing, stages)
             scorer = Scorer(self.run, stages[0].domains.classes, stages[0].domains.test)
             finished = self._train_stages(stages, scorer)
@@ -70,7 +71,8 @@ class StagedRunner:
 
     def test(self) -> dict[str, float]:
         """Score the checkpoint ``load_from`` on the test videos."""
-        return test_checkpoint(self.run, Path(self.cfg.load_from), self.work)
+        with keeping_freed_memory():
+            return test_checkpoint(self.run, Path(self.cfg.load_from), self.work)
 
     val = test
 
