@@ -26,7 +26,9 @@ def settings(name):
 @pytest.mark.parametrize('name', NAMES)
 def test_every_config_builds(name, tmp_path):
     plan([CONFIGS / name], None, None)
-    config = stand_in(name, tmp_path, {'clip.frames': 8}, tiny=False)
+    config = stand_in(name, tmp_path, tiny=False)
+    if 'frames' in config.clip:
+        config.clip.frames = 8
     config.pop('sweep', None)
     run = resolve(config)
     for stage in run.stages:
