@@ -8,7 +8,7 @@ import torch.nn.functional as F
 from safetensors.torch import save_file
 from support import rows, stand_in, train
 
-from mmi2v.engine.hooks.name_evidence import reweigh, telling_names
+from mmi2v.engine.hooks.name_evidence import reweigh, told_apart
 from mmi2v.errors import InputError
 from mmi2v.fileio.decode import VideoFile, read_image, resize
 from mmi2v.models import NameMatcher
@@ -109,21 +109,25 @@ def test_a_mistake_stops_before_any_stage(shapes, tiny_clip, tmp_path, options, 
 @pytest.mark.parametrize(
     'labels, chosen, expected',
     [
-        ('000111222', '000111222', [True, True, True]),
-        ('000111222333', '000111333333', [True, True, False, True]),
-        ('000111222333', '000333333333', [False] * 4),  # 3 takes too many, and 0 is then alone
-        ('00011122', '00011122', [True, True, False]),
+        ('000111222', '000111222', [[0, 1], [0, 2], [1, 2]]),
+        ('000111222', '000112222', [[0, 1], [0, 2]]),  # one confusion
+        ('000111222333', '000111333333', [[0, 1], [0, 3], [1, 3]]),
+        ('000111222333', '000333333333', []),  # 3 takes too many
+        ('00011122', '00011122', [[0, 1]]),  # too few examples
     ],
 )
-def test_a_name_must_find_enough_of_its_own_examples(labels, chosen, expected):
+def test_names_must_find_their_own_examples_and_never_confuse_them(labels, chosen, expected):
     labels, chosen = (torch.tensor([int(one) for one in text]) for text in (labels, chosen))
-    assert telling_names(F.one_hot(chosen, len(expected)), labels).tolist() == expected
+    pairs = told_apart(2 * F.one_hot(chosen, int(labels.max()) + 1) + F.one_hot(labels), labels)
+    assert pairs.equal(pairs.T) and pairs.triu().nonzero().tolist() == expected
 
 
-def test_a_class_whose_name_is_not_trusted_keeps_its_probability():
-    guesses, logits = torch.tensor([[0.4, 0.1, 0.5]]), torch.tensor([[1.0, 16.0, 99.0]]).log()
-    revised = reweigh(guesses, logits, torch.tensor([True, True, False]))
-    torch.testing.assert_close(revised, torch.tensor([[0.1, 0.4, 0.5]]))
+def test_probability_moves_only_between_the_best_class_and_those_paired_with_it():
+    guesses = torch.tensor([[0.4, 0.25, 0.35], [0.1, 0.3, 0.6]])
+    logits = torch.tensor([1.0, 6.4, 99.0]).log().expand(2, 3)
+    pairs = torch.tensor([[0, 1, 0], [1, 0, 0], [0, 0, 0]]).bool()
+    expected = torch.tensor([[0.13, 0.52, 0.35], [0.1, 0.3, 0.6]])
+    torch.testing.assert_close(reweigh(guesses, logits, pairs), expected)
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,8 @@ def with_name_evidence(stage: Any, guesses: Tensor) -> Tensor:
     labels = torch.tensor(source.labels)
     examples = _spread_over_each_class(labels, len(stage.classes))
     found = logits_of([source.media[index] for index in examples], 'some of the source')
-    trusted = telling_names(found, labels[examples])
+    pairs = told_apart(found, labels[examples])
+    trusted = pairs.any(1)
     others = [name for name, is_used in zip(stage.classes, trusted, strict=True) if not is_used]
     logger.info(
         f'Using {int(trusted.sum())} of {len(trusted)} class names'
@@ -42,7 +43,7 @@ def with_name_evidence(stage: Any, guesses: Tensor) -> Tensor:
     )
     if not trusted.any():
         return guesses
-    return reweigh(guesses, logits_of(stage.domains.target.media, 'the target'), trusted)
+    return reweigh(guesses, logits_of(stage.domains.target.media, 'the target'), pairs)
 
 
 def load_name_model(config: dict) -> Any:
@@ -51,23 +52,29 @@ def load_name_model(config: dict) -> Any:
     return matcher
 
 
-def telling_names(logits: Tensor, labels: Tensor) -> Tensor:
-    """Which classes' names find their own examples. One alone tells nothing apart."""
+def told_apart(logits: Tensor, labels: Tensor) -> Tensor:
+    """``(C, C)``: the pairs of classes between which the names may move a video.
+
+    Both names must find their own examples, and never confuse the two classes: where they do, the
+    source model is the better judge.
+    """
     chosen, classes = logits.argmax(1), logits.shape[1]
     hits, picks, sizes = (
         torch.bincount(part, minlength=classes)
         for part in (labels[chosen == labels], chosen, labels)
     )
-    trusted = (2 * hits >= _MIN_F1 * (picks + sizes)) & (sizes >= _MIN_EXAMPLES)
-    return trusted & (trusted.sum() > 1)
+    telling = (2 * hits >= _MIN_F1 * (picks + sizes)) & (sizes >= _MIN_EXAMPLES)
+    beats_own = logits >= logits.gather(1, labels[:, None])
+    confused = torch.zeros(classes, classes).index_add(0, labels, beats_own.float()) > 0
+    return telling & telling[:, None] & ~confused & ~confused.T
 
 
-def reweigh(guesses: Tensor, logits: Tensor, trusted: Tensor) -> Tensor:
-    """Share out the trusted classes' probability afresh. Every other class keeps its own."""
-    known, revised = guesses[:, trusted], guesses.clone()
-    shares = (known.clamp_min(1e-12).log() + logits[:, trusted]).softmax(1)
-    revised[:, trusted] = shares * known.sum(1, keepdim=True)
-    return revised
+def reweigh(guesses: Tensor, logits: Tensor, pairs: Tensor) -> Tensor:
+    """Share probability afresh between each video's best class and those that it is paired with."""
+    best = guesses.argmax(1)
+    open_to = pairs[best] | F.one_hot(best, len(pairs)).bool()
+    shares = (guesses.clamp_min(1e-12).log() + logits).masked_fill(~open_to, -torch.inf).softmax(1)
+    return torch.where(open_to, shares * (guesses * open_to).sum(1, keepdim=True), guesses)
 
 
 class _NameScorer:
