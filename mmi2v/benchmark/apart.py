@@ -22,12 +22,14 @@ def start_quietly() -> None:
 @contextmanager
 def apart(prepare: Callable[..., Callable], *arguments: Any) -> Iterator[Callable[[], object]]:
     """``prepare(*arguments)`` runs there once. What it returns runs there on each call."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context('spawn'), start_quietly) as process:
+    with ProcessPoolExecutor(1, multiprocessing.get_context('spawn')) as process:
         process.submit(_prepare, prepare, arguments).result()
         yield lambda: process.submit(_work).result()
 
 
 def _prepare(prepare: Callable[..., Callable], arguments: tuple) -> None:
+    multiprocessing.set_start_method('fork', force=True)  # for loaders, as mmengine chooses
+    start_quietly()
     _prepared.append(prepare(*arguments))
 
 
