@@ -83,6 +83,12 @@ def test_misleading_names_change_nothing(shapes, tiny_clip, tmp_path):
     assert 'Using 0 of 4 class names' in (tmp_path / 'with/train.log').read_text()
 
 
+def test_source_only_needs_no_name_model(shapes, tmp_path):
+    absent = dict(type='NameMatcher', pretrained=str(tmp_path / 'absent.safetensors'))
+    config = stand_in('recipes/auto.py', shapes, {SETTING: absent, 'source_only': True})
+    assert list(train(config, tmp_path / 'run')['stages']) == ['source']
+
+
 def test_only_the_default_weights_may_be_out_of_reach(shapes, tmp_path, monkeypatch):
     monkeypatch.setattr('huggingface_hub.constants.HF_HUB_CACHE', str(tmp_path / 'empty'))
     assert len(handed_on(shapes, tmp_path / 'run', dict(type='NameMatcher'))) == 11

@@ -2,9 +2,11 @@ import copy
 
 import pytest
 import torch
+from support import tiny_3d
 from torch import nn
 
-from mmi2v.models import InceptionI3D
+from mmi2v.models import DomainAdaptor, InceptionI3D
+from mmi2v.models.recognizers import BranchInfo
 from mmi2v.models.recognizers.building import build_recognizer
 from mmi2v.models.recognizers.passes import run_recognizer, use_channels_last
 from mmi2v.upstream.convolution import repair_convolutions
@@ -64,6 +66,16 @@ def test_convolutions_of_small_maps_have_the_gradients_of_float64(shape, kernel,
         results.append((outputs.detach(), inputs.grad, layer.weight.grad))
     for found, expected in zip(*results, strict=True):
         assert (found - expected).norm() < (0.02 if bfloat16 else 1e-5) * expected.norm()
+
+
+def test_the_adaptor_trains_through_the_repaired_convolutions():
+    objectives = dict(source=dict(type='CrossEntropyObjective', branch='source'))
+    recognizer = build_recognizer(tiny_3d(), 2, (32, 32))
+    DomainAdaptor(recognizer, objectives, dict(source=BranchInfo(1, True, True)), torch.bfloat16)
+    stem, pixel = recognizer.backbone.conv1.conv, torch.randn(2, 3, 1, 1, 1)
+    exact = stem(pixel)
+    with torch.autocast('cpu'):  # so small a map must be convolved in float32, and then rounded
+        assert stem(pixel).equal(exact.bfloat16())
 
 
 @pytest.mark.parametrize('bias', [False, True])
