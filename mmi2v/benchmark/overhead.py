@@ -7,7 +7,7 @@ from mmengine.device import get_device
 
 from ..engine.hooks import LPCSelector
 from ..models.memory_bank import MemoryBank
-from ..models.objectives import Branch, CrossDomainObjective, IntraDomainObjective, Sizes, Step
+from ..models.objectives import Branch, CrossDomainObjective, IntraDomainObjective, Iteration, Sizes
 from .timing import seconds
 
 _WIDTH, _CLASSES = 2048, 101
@@ -30,7 +30,9 @@ def time_objectives(videos: int, batch: int) -> float:
             branch = Branch(features.clone().requires_grad_(), logits, indices, labels)
             selector.observe(indices, features, logits, labels)
             bank.write(indices, features, labels)
-            seen = Step(dict.fromkeys(('source', 'weak', 'strong'), branch), dict(weak=bank), 0.5)
+            seen = Iteration(
+                dict.fromkeys(('source', 'weak', 'strong'), branch), dict(weak=bank), 0.5
+            )
             torch.stack([objective(seen)['loss'] for objective in objectives]).sum().backward()
 
         return statistics.median(seconds(step) for _ in range(5))

@@ -16,7 +16,7 @@ from torch.utils.data import DataLoader, Dataset
 from torchvision.transforms import v2
 
 from ..engine.stage import Stage
-from ..models.objectives import Branch, Step
+from ..models.objectives import Branch, Iteration
 from ..models.recognizers.building import complete_model
 
 _RAND_AUGMENT = v2.RandAugment()
@@ -119,7 +119,7 @@ class StockTrainer:
             for name, (indices, data) in next(self.batches).items():
                 with torch.set_grad_enabled(any(name in one.reads for one in objectives)):
                     branches[name] = self._run(name, indices, data)
-        step = Step(branches, dict(self.model.banks), progress=0.5)
+        step = Iteration(branches, dict(self.model.banks), progress=0.5)
         self.optimizer.update_params(sum(one.loss_weight * one(step)['loss'] for one in objectives))
 
     def _run(self, name: str, indices: list[int], data: dict) -> Branch:

@@ -4,7 +4,7 @@ from .losses import BNMLoss, FixMatchLoss, GaussianCrossPositiveLoss, POCLoss
 from .memory_bank import MemoryBank
 from .name_matcher import NameMatcher
 from .necks import CueBlendNeck, TemporalNeck
-from .objectives import Objective, Step
+from .objectives import Iteration, Objective
 from .recognizers import DomainAdaptor, TwoStreamRecognizer
 
 __all__ = [
@@ -22,7 +22,7 @@ __all__ = [
     'OutlierHead',
     'POCLoss',
     'SimSiamPredictor',
-    'Step',
+    'Iteration',
     'TemporalNeck',
     'TwoStreamRecognizer',
 ]

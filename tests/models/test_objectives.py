@@ -6,7 +6,7 @@ from mmaction.registry import MODELS
 
 from mmi2v.errors import TrainingError
 from mmi2v.models import MemoryBank, OutlierHead
-from mmi2v.models.objectives import Branch, Sizes, Step
+from mmi2v.models.objectives import Branch, Iteration, Sizes
 
 
 def objective(name, width=2, classes=2, outputs=None, **options):
@@ -46,7 +46,7 @@ def test_bank_keeps_a_first_sighting_then_averages_and_ignores_nan():
 @pytest.mark.parametrize('k, angles', [(1, [0]), (3, [0, 20, -30]), (9, [0, 20, -30, 170])])
 def test_intra_is_the_mean_over_the_nearest_with_the_clip_first(k, angles):
     bank = bank_of(3 * at_angles(0, 170, 20, -30), [0, 1, 0, 1])
-    step = Step(dict(weak=branch(at_angles(0)), strong=branch(at_angles(50))), dict(weak=bank))
+    step = Iteration(dict(weak=branch(at_angles(0)), strong=branch(at_angles(50))), dict(weak=bank))
     values = objective('IntraDomain', neighbours=k, predictor=False)(step)
     assert values['loss'].item() == pytest.approx(-np.cos(np.radians(50 - np.array(angles))).mean())
     assert values.get('agreement') == pytest.approx({1: None, 3: 1 / 2, 9: 1 / 3}[k])
@@ -56,15 +56,15 @@ def test_cross_ramps_alpha_with_progress():
     bank = bank_of(torch.tensor([[2.0, 0], [3, 4], [0, 1]]), [0, 0, 1])
     source = branch([[1, 0], [1, 1], [0, 2]], [0, 1, 2])
     cross = objective('CrossDomain', classes=3, alpha=0.5)
-    assert cross(Step(dict(source=source), dict(weak=bank), 0.0))['covariance'] == 0
-    halfway = cross(Step(dict(source=source), dict(weak=bank), 0.5))
+    assert cross(Iteration(dict(source=source), dict(weak=bank), 0.0))['covariance'] == 0
+    halfway = cross(Iteration(dict(source=source), dict(weak=bank), 0.5))
     assert halfway['loss'].item() == pytest.approx(-0.535511, abs=1e-6)
 
 
 def test_negatives_are_the_other_clips_and_the_other_classes():
     bank = bank_of(at_angles(0, 90), [0, 1])
     views = dict(weak=branch(at_angles(0, 90)), strong=branch(at_angles(0, 90)))
-    step = Step(views | dict(source=branch(at_angles(0, 0), [0, 2])), dict(weak=bank))
+    step = Iteration(views | dict(source=branch(at_angles(0, 0), [0, 2])), dict(weak=bank))
     options = dict(negatives=True, predictor=False, temperature=1.0, classes=3)
     one = np.log(1 + np.exp(-1))
     assert objective('IntraDomain', neighbours=1, **options)(step)['loss'].item() == pytest.approx(
@@ -76,17 +76,21 @@ def test_negatives_are_the_other_clips_and_the_other_classes():
 def test_collapse_stops_the_run():
     bank, intra = bank_of(at_angles(10, 10, 10), [0, 0, 0]), objective('IntraDomain')
     views = dict(weak=branch(at_angles(10, 10)), strong=branch(at_angles(0, 5)))
-    spread = intra(Step(views, dict(weak=bank)))['spread'].item()
+    spread = intra(Iteration(views, dict(weak=bank)))['spread'].item()
     with pytest.raises(TrainingError, match='collapsed'):
         intra.check(dict(spread=spread))
-    healthy = intra(Step(views, dict(weak=bank_of(at_angles(0, 180), [0, 1]))))['spread'].item()
+    healthy = intra(Iteration(views, dict(weak=bank_of(at_angles(0, 180), [0, 1]))))[
+        'spread'
+    ].item()
     assert healthy == pytest.approx(1)
     intra.check(dict(spread=healthy))
 
 
 def test_cross_modal_pulls_each_stream_to_the_other_held_fixed():
     rgb, flow = branch(at_angles(0)), branch(at_angles(60))
-    value = objective('CrossModal')(Step(dict(weak=rgb), flow=Step(dict(weak=flow))))['loss']
+    value = objective('CrossModal')(Iteration(dict(weak=rgb), flow=Iteration(dict(weak=flow))))[
+        'loss'
+    ]
     value.backward()
     assert value.item() == pytest.approx(-1)
     assert rgb.features.grad[0].tolist() == pytest.approx([0, -np.sin(np.pi / 3)], abs=1e-6)
@@ -94,9 +98,9 @@ def test_cross_modal_pulls_each_stream_to_the_other_held_fixed():
 
 def test_logged_shares():
     frames = branch([[9, 0, 0, 0], [0, 0, 9, 0], [0, 0, 0, 9], [0, 0, 0, 9]])
-    assert objective('BNM', outputs=4)(Step(dict(target=frames)))['outlier_share'] == 0.75
+    assert objective('BNM', outputs=4)(Iteration(dict(target=frames)))['outlier_share'] == 0.75
     views = dict(weak=branch([[9, 0], [0, 0]]), strong=branch([[0, 0], [0, 0]]))
-    assert objective('FixMatch')(Step(views))['accepted'] == 0.5
+    assert objective('FixMatch')(Iteration(views))['accepted'] == 0.5
 
 
 def test_an_outlier_frame_counts_for_less():
@@ -114,12 +118,12 @@ def domains(shift=2.0):
 
 def after_a_step(term, branches, moved):
     """The logged values before and after a small descent of the term's parts, or the features."""
-    before = term(Step(branches, progress=1.0))
+    before = term(Iteration(branches, progress=1.0))
     before['loss'].backward()
     with torch.no_grad():
         for tensor in term.parameters() if moved == 'parts' else [branches['target'].features]:
             tensor -= 0.01 * tensor.grad
-    return before, term(Step(branches, progress=1.0))
+    return before, term(Iteration(branches, progress=1.0))
 
 
 def test_dann_trains_the_discriminator_and_the_features_against_each_other():
@@ -137,7 +141,7 @@ def test_mcd_features_lower_the_discrepancy_that_the_classifiers_raise():
         F.cross_entropy(head(branches['source'].features), branches['source'].labels)
         for head in term.classifiers
     )
-    values = term(Step(branches))
+    values = term(Iteration(branches))
     assert values['loss'].item() == pytest.approx((fit / 2 - values['discrepancy']).item())
 
 
@@ -152,13 +156,17 @@ def test_mmd_agrees_with_float64():
         return np.mean([np.exp(-squares / (width * scale)) for scale in (0.25, 0.5, 1, 2, 4)])
 
     wanted = kernel(source, source) + kernel(target, target) - 2 * kernel(source, target)
-    assert objective('MMD')(Step(branches))['loss'].item() == pytest.approx(wanted, rel=1e-5)
+    assert objective('MMD')(Iteration(branches))['loss'].item() == pytest.approx(wanted, rel=1e-5)
 
 
 def test_mstn_aligns_moving_centroids_of_the_classes_that_both_domains_have_shown():
     term, guess_0 = objective('MSTN'), [[1, 0]]
     source = branch([[1, 0], [3, 0], [7, 7]], [0, 0, 1])
-    first = term(Step(dict(source=source, target=branch([[2, 4]], logits=guess_0)), progress=9))
-    second = term(Step(dict(source=source, target=branch([[2, 14]], logits=guess_0)), progress=9))
+    first = term(
+        Iteration(dict(source=source, target=branch([[2, 4]], logits=guess_0)), progress=9)
+    )
+    second = term(
+        Iteration(dict(source=source, target=branch([[2, 14]], logits=guess_0)), progress=9)
+    )
     assert first['loss'].item() == pytest.approx(4**2 / 4)
     assert second['loss'].item() == pytest.approx((0.7 * 4 + 0.3 * 14) ** 2 / 4)

@@ -1,4 +1,4 @@
-from .base import Branch, Objective, Sizes, Step
+from .base import Branch, Iteration, Objective, Sizes
 from .baselines import AdaBNObjective, DANNObjective, MCDObjective, MMDObjective, MSTNObjective
 from .dirp import CrossDomainObjective, CrossModalObjective, IntraDomainObjective
 from .omrs import BNMObjective, FixMatchObjective, POCObjective
@@ -20,5 +20,5 @@ __all__ = [
     'Objective',
     'POCObjective',
     'Sizes',
-    'Step',
+    'Iteration',
 ]

@@ -8,7 +8,7 @@ import torch.nn.functional as F
 from mmaction.registry import MODELS
 from torch import Tensor, nn
 
-from .base import Objective, Sizes, Step
+from .base import Iteration, Objective, Sizes
 
 
 class _ReverseGradient(torch.autograd.Function):
@@ -22,7 +22,7 @@ class _ReverseGradient(torch.autograd.Function):
         return -ctx.strength * gradient, None
 
 
-def _ramp(step: Step) -> float:
+def _ramp(step: Iteration) -> float:
     """DANN's schedule from 0 to 1, which mutes alignment while the features are still poor."""
     return 2 / (1 + math.exp(-10 * step.progress)) - 1
 
@@ -53,7 +53,7 @@ class AdaBNObjective(Objective):
         self.observes = (branch,)
         self.owns_statistics = branch if exclusive else None
 
-    def forward(self, step: Step) -> dict[str, Tensor]:
+    def forward(self, step: Iteration) -> dict[str, Tensor]:
         return {}
 
 
@@ -64,7 +64,7 @@ class DANNObjective(_Alignment):
     def build(self, sizes: Sizes) -> None:
         self.discriminator = _mlp(sizes.features, 256, 1)
 
-    def forward(self, step: Step) -> dict[str, Tensor]:
+    def forward(self, step: Iteration) -> dict[str, Tensor]:
         source, target = (
             self.discriminator(_ReverseGradient.apply(step[name].features, _ramp(step)))
             for name in self.reads
@@ -78,7 +78,7 @@ class DANNObjective(_Alignment):
 class MMDObjective(_Alignment):
     """Multi-kernel MMD (Long et al., 2015): five Gaussians around the mean squared distance."""
 
-    def forward(self, step: Step) -> dict[str, Tensor]:
+    def forward(self, step: Iteration) -> dict[str, Tensor]:
         source, target = step[self.source].features, step[self.target].features
         both = torch.cat([source, target])
         both = both - both.mean(0)
@@ -101,7 +101,7 @@ class MCDObjective(_Alignment):
         self.labelled = (self.source,)
         self.classifiers = nn.ModuleList(_mlp(sizes.features, 256, sizes.classes) for _ in range(2))
 
-    def forward(self, step: Step) -> dict[str, Tensor]:
+    def forward(self, step: Iteration) -> dict[str, Tensor]:
         source, labels = step[self.source].features, step.labels(self.source)
         fit = torch.stack([F.cross_entropy(head(source), labels) for head in self.classifiers])
         target = _ReverseGradient.apply(step[self.target].features, 1.0)
@@ -126,7 +126,7 @@ class MSTNObjective(_Alignment):
         self.register_buffer('centroids', torch.zeros(2, sizes.classes, sizes.features))
         self.register_buffer('seen', torch.zeros(2, sizes.classes, 1, dtype=torch.bool))
 
-    def forward(self, step: Step) -> dict[str, Tensor]:
+    def forward(self, step: Iteration) -> dict[str, Tensor]:
         guesses = step[self.target].logits[:, : self.seen.shape[1]].argmax(1)
         source = self._move(0, step[self.source].features, step.labels(self.source))
         target = self._move(1, step[self.target].features, guesses)

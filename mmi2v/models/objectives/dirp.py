@@ -10,7 +10,7 @@ from ..heads import SimSiamPredictor
 from ..losses import GaussianCrossPositiveLoss
 from ..losses.contrast import info_nce, negative_cosine
 from ..memory_bank import MemoryBank
-from .base import Objective, Sizes, Step
+from .base import Iteration, Objective, Sizes
 
 _SPREAD_SAMPLE = 256
 
@@ -59,7 +59,7 @@ class IntraDomainObjective(_PositiveObjective):
         self.reads, self.observes, self.banks = (strong,), (weak,), (weak,)
         self.neighbours, self.min_spread = neighbours, min_spread
 
-    def forward(self, step: Step) -> dict[str, Tensor]:
+    def forward(self, step: Iteration) -> dict[str, Tensor]:
         weak, bank = step[self.observes[0]], step.banks[self.banks[0]]
         k = min(self.neighbours, len(bank.features))
         nearest = bank.similarities(weak.features).topk(k).indices
@@ -120,7 +120,7 @@ class CrossDomainObjective(_PositiveObjective):
         self.alpha = alpha
         self.loss = GaussianCrossPositiveLoss(positives, normalize_covariance)
 
-    def forward(self, step: Step) -> dict[str, Tensor]:
+    def forward(self, step: Iteration) -> dict[str, Tensor]:
         bank, labels = step.banks[self.banks[0]], step.labels(self.reads[0])
         anchors = self.predictor(step[self.reads[0]].features)
         alpha = self.alpha * step.progress
@@ -148,7 +148,7 @@ class CrossModalObjective(Objective):
         super().__init__(loss_weight)
         self.reads = (branch,)
 
-    def forward(self, step: Step) -> dict[str, Tensor]:
+    def forward(self, step: Iteration) -> dict[str, Tensor]:
         assert step.flow is not None
         rgb, flow = step[self.reads[0]].features, step.flow[self.reads[0]].features
         return dict(loss=negative_cosine(rgb, flow) + negative_cosine(flow, rgb))

@@ -5,7 +5,7 @@ from torch import Tensor
 
 from ...errors import InputError
 from ..losses import BNMLoss, FixMatchLoss, POCLoss
-from .base import Objective, Sizes, Step
+from .base import Iteration, Objective, Sizes
 
 
 @MODELS.register_module()
@@ -20,7 +20,7 @@ class BNMObjective(Objective):
     def build(self, sizes: Sizes) -> None:
         self.sizes = sizes
 
-    def forward(self, step: Step) -> dict[str, Tensor]:
+    def forward(self, step: Iteration) -> dict[str, Tensor]:
         logits = step[self.reads[0]].logits
         values = dict(loss=self.loss(logits))
         if self.sizes.outputs > self.sizes.classes:
@@ -41,7 +41,7 @@ class POCObjective(Objective):
         if sizes.outputs != 2 * sizes.classes:
             raise InputError('POCObjective needs an OutlierHead with its outlier classes on.')
 
-    def forward(self, step: Step) -> dict[str, Tensor]:
+    def forward(self, step: Iteration) -> dict[str, Tensor]:
         return dict(loss=self.loss(step[self.reads[0]].logits, step.labels(self.reads[0])))
 
 
@@ -60,7 +60,7 @@ class FixMatchObjective(Objective):
         self.reads, self.observes = (strong,), (weak,)
         self.loss = FixMatchLoss(threshold)
 
-    def forward(self, step: Step) -> dict[str, Tensor]:
+    def forward(self, step: Iteration) -> dict[str, Tensor]:
         strong, weak = step[self.reads[0]].logits, step[self.observes[0]].logits
         accepted = self.loss.accepted(weak).float().mean()
         return dict(loss=self.loss(strong, weak), accepted=accepted)

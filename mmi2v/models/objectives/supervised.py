@@ -1,7 +1,7 @@
 from mmaction.registry import MODELS
 from torch import Tensor
 
-from .base import Objective, Step
+from .base import Iteration, Objective
 
 
 @MODELS.register_module()
@@ -12,7 +12,7 @@ class CrossEntropyObjective(Objective):
         super().__init__(loss_weight)
         self.reads = self.labelled = (branch,)
 
-    def forward(self, step: Step) -> dict[str, Tensor]:
+    def forward(self, step: Iteration) -> dict[str, Tensor]:
         logits, labels = step[self.reads[0]].logits, step.labels(self.reads[0])
         fit = (logits.argmax(1) == labels).float().mean()
         return dict(loss=step.classify(logits, labels), fit=fit)

@@ -16,7 +16,7 @@ from ...seeds import seed_torch
 from ...upstream.convolution import repair_convolutions
 from ..heads import OutlierHead
 from ..memory_bank import MemoryBank
-from ..objectives import Branch, Objective, Sizes, Step
+from ..objectives import Branch, Iteration, Objective, Sizes
 from .passes import run_recognizer
 from .two_stream import streams_of
 
@@ -64,7 +64,7 @@ class DomainAdaptor(nn.Module):
                     self._add_objective(name, MODELS.build(config), stream, _sizes(model.cls_head))
         if not any(objective.reads for objective in self.objectives.values()):
             raise InputError('No objective has a loss, so there is nothing to train.')
-        self.last_step: Step | None = None
+        self.last_step: Iteration | None = None
 
     @property
     def head(self) -> Any:
@@ -120,7 +120,9 @@ class DomainAdaptor(nn.Module):
             logged |= {f'{name}.{key}': value.detach() for key, value in values.items()}
         return torch.stack(losses).sum(), logged
 
-    def _run_stream(self, stream: str, model: Any, batch: Batch, active: list[Objective]) -> Step:
+    def _run_stream(
+        self, stream: str, model: Any, batch: Batch, active: list[Objective]
+    ) -> Iteration:
         device = next(model.parameters()).device
         owners = {objective.owns_statistics for objective in active} - {None}
         branches = {}
@@ -141,7 +143,7 @@ class DomainAdaptor(nn.Module):
                 guesses = logits[:, : model.cls_head.num_classes].argmax(1)
                 self.banks[stream][name].write(indices, features, guesses)
         classify = partial(_classification_loss, model.cls_head)
-        return Step(branches, dict(self.banks[stream]), batch.progress, classify)
+        return Iteration(branches, dict(self.banks[stream]), batch.progress, classify)
 
 
 def _sizes(head: Any) -> Sizes:

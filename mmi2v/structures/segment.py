@@ -1,0 +1,43 @@
+"""The unit that every run works on."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+Kind = Literal['image', 'video', 'raw']
+
+
+@dataclass(frozen=True)
+class Segment:
+    """A stretch of one file or folder of frames: a whole clip, a photo, or a part of a recording.
+
+    A folder or a list gives the first group of attributes. Examining the file adds the second.
+
+    Attributes:
+        name: What results call it: its path inside the folder, or as the list gives it.
+        origin: The folder, or the list and line, that it comes from.
+        offset: The position of its first frame in the file.
+        frames: How many frames it asks for. ``None`` takes the rest.
+
+        digest: Names its content, so copies share cache entries and changed files never do.
+        length: How many of its frames really decode. With none, ``note`` says why.
+    """
+
+    name: str
+    path: Path
+    origin: str = ''
+    label: str | None = None
+    offset: int = 0
+    frames: int | None = None
+
+    kind: Kind = 'video'
+    digest: str = ''
+    length: int = 0
+    note: str = ''
+
+    @property
+    def is_readable(self) -> bool:
+        return self.length > 0
+
+    def unlabelled(self) -> 'Segment':
+        return replace(self, label=None)
