@@ -10,11 +10,12 @@ from pathlib import Path
 from ..errors import InputError
 from ..fileio import domains
 from ..fileio.folders import is_class_tree
-from ..fileio.items import MEDIA_SUFFIXES, Item, printable
+from ..fileio.items import MEDIA_SUFFIXES, printable
 from ..fileio.labels import infer_classes
 from ..fileio.lists import read_list
 from ..fileio.scan import scan
-from ..fileio.store import FrameStore, Media
+from ..fileio.store import FrameStore
+from ..structures.segment import Segment
 
 _KIND_NAMES = dict(image='photo', video='video', raw='raw-frame clip')
 
@@ -48,9 +49,7 @@ def check(paths: Sequence[str | Path], answers: str | Path | None = None) -> Che
         classes, source_media = _check_source(report, source) if source else (None, [])
         target_media = _check_target(report, target, answers_path, classes) if target else []
         pairs = domains.in_both(source_media, target_media)
-        report.add(
-            'In both domains', [f'{one.item.name} = {other.item.name}' for one, other in pairs], ''
-        )
+        report.add('In both domains', [f'{one.name} = {other.name}' for one, other in pairs], '')
     return report.result()
 
 
@@ -100,7 +99,7 @@ def _is_labelled(path: Path) -> bool:
     return path.suffix.lower() not in MEDIA_SUFFIXES and any(item.label for item in read_list(path))
 
 
-def _check_source(report: _Report, path: Path) -> tuple[list[str] | None, list[Media]]:
+def _check_source(report: _Report, path: Path) -> tuple[list[str] | None, list[Segment]]:
     classes, media = None, []
     with report.noting_refusal():
         classes, items, labels = domains.list_source(domains.DataSettings(source=str(path)))
@@ -112,7 +111,7 @@ def _check_source(report: _Report, path: Path) -> tuple[list[str] | None, list[M
 
 def _check_target(
     report: _Report, path: Path, answers: Path | None, classes: list[str] | None
-) -> list[Media]:
+) -> list[Segment]:
     media = []
     with report.noting_refusal():
         items = domains.list_unlabelled(path)
@@ -130,11 +129,11 @@ def _check_target(
     return media
 
 
-def _examine(report: _Report, role: str, path: Path, items: list[Item]) -> list[Media]:
+def _examine(report: _Report, role: str, path: Path, items: list[Segment]) -> list[Segment]:
     media = scan(items, FrameStore.at(keeps_frames=False), f'the {role}')
     report.lines.append(f'{role.title()}: {path}')
     for kind, name in _KIND_NAMES.items():
-        if lengths := [one.frames for one in media if one.frames and one.kind == kind]:
+        if lengths := [one.length for one in media if one.length and one.kind == kind]:
             count = f'  {len(lengths):,} {name}{"s" * (len(lengths) > 1)}'
             report.lines.append(count if kind == 'image' else f'{count} of {_spread(lengths)}')
     with report.noting_refusal():
@@ -150,18 +149,18 @@ def _spread(lengths: list[int]) -> str:
 
 
 def _describe_files(
-    report: _Report, media: list[Media], labels: Sequence[int | None], classes: list[str]
+    report: _Report, media: list[Segment], labels: Sequence[int | None], classes: list[str]
 ) -> None:
-    readable = [(one, label) for one, label in zip(media, labels, strict=True) if one.frames]
+    readable = [(one, label) for one, label in zip(media, labels, strict=True) if one.length]
     counts = Counter(label for _, label in readable)
     report.add('Classes', [f'{counts[n]:>7,}  {name}' for n, name in enumerate(classes)])
-    noted = [(one.frames, f'{one.item.name}: {one.note}') for one in media if one.note]
+    noted = [(one.length, f'{one.name}: {one.note}') for one in media if one.note]
     report.add('Unreadable', [text for frames, text in noted if not frames])
     report.add('Used, with a note', [text for frames, text in noted if frames])
 
     by_content = defaultdict(list)
     for one, label in readable:
-        by_content[one.digest].append((one.item.name, label))
+        by_content[one.digest].append((one.name, label))
     conflicts, repeats = [], []
     for copies in (group for group in by_content.values() if len(group) > 1):
         if len({label for _, label in copies} - {None}) > 1:

@@ -12,12 +12,13 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..log import logger
+from ..structures.segment import Segment
 from .folders import class_folders, list_class_folders, list_videos
-from .items import IMAGE_SUFFIXES, MEDIA_SUFFIXES, VIDEO_SUFFIXES, Item, normalise, printable
+from .items import IMAGE_SUFFIXES, MEDIA_SUFFIXES, VIDEO_SUFFIXES, normalise, printable
 from .labels import check_classes, class_numbers, infer_classes, look_up, read_classes
 from .lists import read_list
 from .scan import scan
-from .store import FrameStore, Media, digest_of
+from .store import FrameStore, digest_of
 
 MAX_UNREADABLE_SHARE = 0.2
 _NOTES_TO_SHOW = 50
@@ -52,26 +53,26 @@ class Listing:
     """The items of a run. ``labels`` are the source's. With no ``test``, the target is tested."""
 
     classes: list[str]
-    source: list[Item]
+    source: list[Segment]
     labels: list[int]
-    target: list[Item]
-    test: list[Item] | None
+    target: list[Segment]
+    test: list[Segment] | None
 
 
 @dataclass(frozen=True)
 class Domain:
-    """``everything`` includes the unreadable items. ``media`` and ``labels`` leave them out."""
+    """``everything`` includes the unreadable items. ``segments`` and ``labels`` leave them out."""
 
-    everything: list[Media]
+    everything: list[Segment]
     labels: list[int] | None = None
 
     @cached_property
-    def media(self) -> list[Media]:
-        return [media for media in self.everything if media.frames]
+    def segments(self) -> list[Segment]:
+        return [segment for segment in self.everything if segment.length]
 
     @cached_property
     def digest(self) -> str:
-        return digest_of([[media.digest for media in self.media], self.labels])
+        return digest_of([[segment.digest for segment in self.segments], self.labels])
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ class Domains:
     test: Domain
 
 
-def list_source(data: DataSettings) -> tuple[list[str], list[Item], list[int]]:
+def list_source(data: DataSettings) -> tuple[list[str], list[Segment], list[int]]:
     """The classes, the source's items and their class numbers."""
     path = data.path('source')
     if path.is_file() and path.suffix.lower() in MEDIA_SUFFIXES:
@@ -104,12 +105,12 @@ def list_source(data: DataSettings) -> tuple[list[str], list[Item], list[int]]:
     return classes, items, labels
 
 
-def list_unlabelled(path: Path, root: Path | None = None) -> list[Item]:
+def list_unlabelled(path: Path, root: Path | None = None) -> list[Segment]:
     """The videos in a folder or a list, or one video. Labels that a list has are dropped."""
     if path.is_dir():
         items = list_videos(path)
     elif path.suffix.lower() in VIDEO_SUFFIXES:
-        items = [Item(printable(str(path)), path.absolute(), str(path))]
+        items = [Segment(printable(str(path)), path.absolute(), str(path))]
     elif path.suffix.lower() in IMAGE_SUFFIXES:
         raise InputError(f'{path} is a photo. Give a video, a folder of videos or a list.')
     else:
@@ -119,7 +120,7 @@ def list_unlabelled(path: Path, root: Path | None = None) -> list[Item]:
     return items
 
 
-def read_answers(data: DataSettings, items: list[Item], classes: list[str]) -> list[int | None]:
+def read_answers(data: DataSettings, items: list[Segment], classes: list[str]) -> list[int | None]:
     """Each item's true class, where the answers give one."""
     if not data.answers:
         return [None] * len(items)
@@ -141,24 +142,26 @@ def load_domains(listing: Listing, store: FrameStore) -> Domains:
     labels = readable_labels(source.everything, listing.labels, listing.classes)
     target = load_domain(listing.target, store, 'the target')
     test = load_domain(listing.test, store, 'the test set', False) if listing.test else target
-    if shared := in_both(source.media, target.media):
-        logger.warning(f'{len(shared)} files are in both domains, such as {shared[0][1].item.name}')
+    if shared := in_both(source.segments, target.segments):
+        logger.warning(f'{len(shared)} files are in both domains, such as {shared[0][1].name}')
     return Domains(listing.classes, replace(source, labels=labels), target, test)
 
 
-def load_domain(items: list[Item], store: FrameStore, what: str, trains: bool = True) -> Domain:
+def load_domain(items: list[Segment], store: FrameStore, what: str, trains: bool = True) -> Domain:
     domain = Domain(scan(items, store if trains else replace(store, keeps_frames=False), what))
-    noted = [media for media in domain.everything if media.note]
-    for media in noted[:_NOTES_TO_SHOW]:
-        logger.warning(f'{"Using" if media.frames else "Skipping"} {media.item.path}: {media.note}')
+    noted = [segment for segment in domain.everything if segment.note]
+    for segment in noted[:_NOTES_TO_SHOW]:
+        logger.warning(
+            f'{"Using" if segment.length else "Skipping"} {segment.path}: {segment.note}'
+        )
     if len(noted) > _NOTES_TO_SHOW:
         logger.warning(f'... and {len(noted) - _NOTES_TO_SHOW} more. `mmi2v check` lists them all.')
     require_mostly_readable(domain.everything, what)
     return domain
 
 
-def require_mostly_readable(everything: list[Media], what: str) -> None:
-    reasons = Counter(media.note for media in everything if not media.frames)
+def require_mostly_readable(everything: list[Segment], what: str) -> None:
+    reasons = Counter(segment.note for segment in everything if not segment.length)
     if reasons.total() > MAX_UNREADABLE_SHARE * len(everything):
         raise InputError(
             f'{reasons.total()} of the {len(everything)} files of {what} are unreadable (most '
@@ -168,17 +171,19 @@ def require_mostly_readable(everything: list[Media], what: str) -> None:
         )
 
 
-def readable_labels(source: list[Media], labels: list[int], classes: list[str]) -> list[int]:
-    """The labels of the readable media, among which every class must remain."""
-    kept = [label for label, media in zip(labels, source, strict=True) if media.frames]
+def readable_labels(source: list[Segment], labels: list[int], classes: list[str]) -> list[int]:
+    """The labels of the readable segment, among which every class must remain."""
+    kept = [label for label, segment in zip(labels, source, strict=True) if segment.length]
     _require_every_class(classes, kept, 'The source has no readable file')
     return kept
 
 
-def in_both(source: list[Media], target: list[Media]) -> list[tuple[Media, Media]]:
+def in_both(source: list[Segment], target: list[Segment]) -> list[tuple[Segment, Segment]]:
     """Pairs of source and target files with the same content."""
-    by_digest = {media.digest: media for media in source if media.frames}
-    return [(by_digest[media.digest], media) for media in target if media.digest in by_digest]
+    by_digest = {segment.digest: segment for segment in source if segment.length}
+    return [
+        (by_digest[segment.digest], segment) for segment in target if segment.digest in by_digest
+    ]
 
 
 def _require_every_class(classes: list[str], labels: list[int], complaint: str) -> None:

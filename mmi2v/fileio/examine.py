@@ -11,35 +11,36 @@ import numpy as np
 from PIL import Image
 
 from ..errors import InputError
+from ..structures.segment import Segment
 from .atomic import write_text
 from .decode import VideoFile, read_image
 from .flow import compute_flow
 from .identity import identify, state_of
 from .isolation import Heartbeat
-from .items import IMAGE_SUFFIXES, Item
+from .items import IMAGE_SUFFIXES
 from .packs import write_pack
 from .raw_frames import find_raw_frames
-from .store import FrameStore, Media
+from .store import FrameStore, pack_key
 from .truncation import is_truncated
 
 _FLOW_QUALITY = 95
 _STORED_BYTES_PER_PIXEL = 0.3
 
 
-def recall(item: Item, store: FrameStore) -> Media | None:
+def recall(item: Segment, store: FrameStore) -> Segment | None:
     """What is known with no decoding: that the item is missing, or stored and unchanged."""
     try:
         state = state_of(item, bool(store.flow_method), _no_heartbeat)
     except OSError as error:
-        return Media(item, note=_reason(error))
+        return unreadable(item, _reason(error))
     try:
-        media = Media(item, **json.loads(store.facts_path(state).read_bytes()))
-    except (OSError, ValueError):
+        media = replace(item, **json.loads(store.facts_path(state).read_bytes()))
+    except (OSError, ValueError, TypeError):
         return None
     return None if _lacks_frames(media, store) or _lacks_flow(media, store) else media
 
 
-def examine(item: Item, store: FrameStore, heartbeat: Heartbeat) -> Media:
+def examine(item: Segment, store: FrameStore, heartbeat: Heartbeat) -> Segment:
     """Count the item's frames and store them. ``heartbeat`` is called while work goes on.
 
     A fault of the item comes back as a note. A fault of the store is raised.
@@ -48,26 +49,30 @@ def examine(item: Item, store: FrameStore, heartbeat: Heartbeat) -> Media:
         reader = _Reader(item, store, heartbeat)
         media = reader.media
         if _lacks_frames(media, store):
-            count = write_pack(store.frames_path(media.pack_key), reader.frames(), store.quality)
+            count = write_pack(store.frames_path(pack_key(media)), reader.frames(), store.quality)
         else:
             count = sum(1 for _ in reader.frames(pixels=False))
         if _lacks_flow(media, store):
             flow = compute_flow(reader.frames(), str(store.flow_method))
-            write_pack(store.flow_path(media.pack_key), flow, _FLOW_QUALITY)
+            write_pack(store.flow_path(pack_key(media)), flow, _FLOW_QUALITY)
     except (InputError, cv2.error) as error:
-        return Media(item, note=_reason(error))
-    facts = dict(kind=media.kind, digest=media.digest, frames=count, note=reader.note)
+        return unreadable(item, _reason(error))
+    facts = dict(kind=media.kind, digest=media.digest, length=count, note=reader.note)
     write_text(store.facts_path(reader.state), json.dumps(facts), durable=False)
-    return replace(media, frames=count, note=reader.note)
+    return replace(media, length=count, note=reader.note)
 
 
-def estimate_stored_bytes(item: Item, store: FrameStore, heartbeat: Heartbeat) -> float:
+def unreadable(segment: Segment, reason: str) -> Segment:
+    return replace(segment, digest='', length=0, note=reason)
+
+
+def estimate_stored_bytes(item: Segment, store: FrameStore, heartbeat: Heartbeat) -> float:
     """About how much the store will take for an item, from its header alone."""
     pixels, packs = 1.5 * store.short_side**2, store.keeps_frames + bool(store.flow_method)
     try:
         if item.path.is_dir():
             pixels *= len(find_raw_frames(item.path).rgb_names(item.offset, item.frames))
-            packs = _lacks_flow(Media(item, 'raw'), store)
+            packs = _lacks_flow(replace(item, kind='raw'), store)
         elif item.path.suffix.lower() not in IMAGE_SUFFIXES:
             video = VideoFile(item.path)
             pixels = min(pixels, video.width * video.height) * video.stated_frames
@@ -79,7 +84,7 @@ def estimate_stored_bytes(item: Item, store: FrameStore, heartbeat: Heartbeat) -
 class _Reader:
     """Passes over one item. Its faults are ``InputError``, and lesser ones end up in ``note``."""
 
-    def __init__(self, item: Item, store: FrameStore, heartbeat: Heartbeat) -> None:
+    def __init__(self, item: Segment, store: FrameStore, heartbeat: Heartbeat) -> None:
         self._item, self._heartbeat = item, heartbeat
         self._short_side, self._with_flow = store.short_side, bool(store.flow_method)
         self.note = ''
@@ -160,12 +165,12 @@ def _no_heartbeat() -> None:
     pass
 
 
-def _lacks_frames(media: Media, store: FrameStore) -> bool:
+def _lacks_frames(media: Segment, store: FrameStore) -> bool:
     is_kept = store.keeps_frames and media.kind != 'raw'
-    return is_kept and not store.frames_path(media.pack_key).exists()
+    return is_kept and not store.frames_path(pack_key(media)).exists()
 
 
-def _lacks_flow(media: Media, store: FrameStore) -> bool:
-    if not store.flow_method or (media.kind == 'raw' and find_raw_frames(media.item.path).flow_x):
+def _lacks_flow(media: Segment, store: FrameStore) -> bool:
+    if not store.flow_method or (media.kind == 'raw' and find_raw_frames(media.path).flow_x):
         return False
-    return not store.flow_path(media.pack_key).exists()
+    return not store.flow_path(pack_key(media)).exists()

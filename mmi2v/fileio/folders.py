@@ -7,7 +7,8 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..log import logger
-from .items import IMAGE_SUFFIXES, VIDEO_SUFFIXES, Item, is_clutter, normalise, printable
+from ..structures.segment import Segment
+from .items import IMAGE_SUFFIXES, VIDEO_SUFFIXES, is_clutter, normalise, printable
 
 # mmaction's and Epic-Kitchens' frame names. A camera's IMG_0001.JPG doesn't match.
 _FRAME_NAME = re.compile(r'(img|frame|flow_[xy]|[xy])_\d{5,}\.\w+')
@@ -27,7 +28,7 @@ def is_class_tree(folder: Path) -> bool:
     return False
 
 
-def list_class_folders(folder: Path) -> list[Item]:
+def list_class_folders(folder: Path) -> list[Segment]:
     """Photos, videos and raw-frame folders, labelled by the class folder that holds them."""
     items, passed_over = [], []
     for parts, images, videos, others in _walk(folder):
@@ -45,7 +46,7 @@ def list_class_folders(folder: Path) -> list[Item]:
     return items
 
 
-def list_videos(folder: Path) -> list[Item]:
+def list_videos(folder: Path) -> list[Segment]:
     """Videos at any depth. A sub-folder of numbered images is one video's raw frames."""
     items, passed_over = [], []
     for parts, images, videos, others in _walk(folder):
@@ -68,9 +69,9 @@ def _are_numbered(images: list[str]) -> bool:
     return len(stems) == 1 < len(images) or _are_frames(images)
 
 
-def _item(folder: Path, parts: tuple[str, ...], label: str | None = None) -> Item:
+def _item(folder: Path, parts: tuple[str, ...], label: str | None = None) -> Segment:
     name = '/'.join(parts)
-    return Item(printable(name), folder.absolute() / name, str(folder), label)
+    return Segment(printable(name), folder.absolute() / name, str(folder), label)
 
 
 def _walk(

@@ -4,31 +4,34 @@ import hashlib
 import os
 import stat
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 from ..errors import InputError
-from .atomic import FORMAT_VERSION
+from ..structures.segment import Segment
 from .isolation import Heartbeat
-from .items import IMAGE_SUFFIXES, Item, is_clutter
+from .items import IMAGE_SUFFIXES, is_clutter
 from .raw_frames import find_raw_frames, forget_raw_frames
-from .store import Media, digest_of
+from .store import digest_of
+
+_FACTS_VERSION = 2
 
 
-def state_of(item: Item, with_flow: bool, heartbeat: Heartbeat) -> str:
+def state_of(item: Segment, with_flow: bool, heartbeat: Heartbeat) -> str:
     """Changes whenever the item does. Flow files count only for a run that reads them."""
     status = item.path.stat()
     if not stat.S_ISDIR(status.st_mode):
-        return digest_of([FORMAT_VERSION, str(item.path), *_stamp(status)])
+        return digest_of([_FACTS_VERSION, str(item.path), *_stamp(status)])
     folders = {item.path}
     if with_flow:
         raw = find_raw_frames(item.path)
         folders |= {(raw.flow_folder / name).parent for name in raw.flow_x[:1] + raw.flow_y[:1]}
     states = [_folder_state(folder, heartbeat) for folder in sorted(folders)]
-    return digest_of([FORMAT_VERSION, states, item.offset, item.frames, with_flow])
+    return digest_of([_FACTS_VERSION, states, item.offset, item.frames, with_flow])
 
 
-def identify(item: Item, with_flow: bool, heartbeat: Heartbeat) -> Media:
+def identify(item: Segment, with_flow: bool, heartbeat: Heartbeat) -> Segment:
     """The item's kind and digest."""
     if item.path.is_dir():
         raw = find_raw_frames(item.path)
@@ -37,11 +40,13 @@ def identify(item: Item, with_flow: bool, heartbeat: Heartbeat) -> Media:
             first, last = (raw.flow_position(at, item.offset) for at in (0, len(paths) - 1))
             names = raw.flow_x[first : last + 1] + raw.flow_y[first : last + 1]
             paths += [raw.flow_folder / name for name in names]
-        return Media(item, 'raw', digest_of(['raw', _hash(paths, heartbeat)]))
+        return replace(item, kind='raw', digest=digest_of(['raw', _hash(paths, heartbeat)]))
     if not item.path.stat().st_size:
         raise InputError('the file is empty')
     is_image = item.path.suffix.lower() in IMAGE_SUFFIXES
-    return Media(item, 'image' if is_image else 'video', _hash([item.path], heartbeat))
+    return replace(
+        item, kind='image' if is_image else 'video', digest=_hash([item.path], heartbeat)
+    )
 
 
 def forget_folders() -> None:

@@ -1,9 +1,11 @@
-"""One photo or video of a data set, before anything has been decoded."""
+"""What the names of files say: which are media, which are clutter, and how to show them."""
 
 import re
 import unicodedata
-from dataclasses import dataclass
-from pathlib import Path
+
+from ..structures.segment import Segment
+
+Item = Segment  # until the engine is rebuilt
 
 IMAGE_SUFFIXES = frozenset(
     {'.jpg', '.jpeg', '.jpe', '.jfif', '.png', '.webp', '.bmp', '.tif', '.tiff', '.avif', '.ppm'}
@@ -19,28 +21,6 @@ _CLUTTER = frozenset(
     | {'__macosx', '@eadir', 'lost+found'}
 )
 _UNPRINTABLE = re.compile('[\x00-\x1f\udc80-\udcff]')
-
-
-@dataclass(frozen=True)
-class Item:
-    """A file, or a run of raw frames in a folder.
-
-    Attributes:
-        name: What results call it: its path inside the folder, or as the list gives it.
-        origin: The folder, or the list and line, that it comes from.
-        offset: The position of its first frame among a folder's frames.
-        frames: How many of a folder's frames it takes. ``None`` takes the rest.
-    """
-
-    name: str
-    path: Path
-    origin: str
-    label: str | None = None
-    offset: int = 0
-    frames: int | None = None
-
-    def unlabelled(self) -> 'Item':
-        return Item(self.name, self.path, self.origin, None, self.offset, self.frames)
 
 
 def normalise(text: str) -> str:

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import InputError, suggest
-from .items import Item, normalise
+from ..structures.segment import Segment
+from .items import normalise
 from .lists import Row, read_lines, read_rows
 from .matching import match_items
 
@@ -26,7 +27,7 @@ def read_classes(path: Path) -> list[str]:
     return classes
 
 
-def infer_classes(items: Sequence[Item]) -> list[str]:
+def infer_classes(items: Sequence[Segment]) -> list[str]:
     """A list's labels in sorted order, or ``0`` up to the largest where all are numbers."""
     spellings: dict[str, str] = {}
     for label, _ in Counter(item.label for item in items if item.label).most_common():
@@ -49,7 +50,7 @@ def infer_classes(items: Sequence[Item]) -> list[str]:
     return [str(number) for number in range(max(highest, 0) + 1)]
 
 
-def _refuse_lookalikes(commonest_first: list[str], items: Sequence[Item]) -> None:
+def _refuse_lookalikes(commonest_first: list[str], items: Sequence[Segment]) -> None:
     """A slip such as "run." beside "run" would otherwise become a class of its own."""
     seen: dict[str, str] = {}
     for label in commonest_first:
@@ -73,7 +74,7 @@ def check_classes(classes: Sequence[str], origin: object) -> None:
         seen[key] = name
 
 
-def class_numbers(items: Sequence[Item], classes: Sequence[str]) -> list[int]:
+def class_numbers(items: Sequence[Segment], classes: Sequence[str]) -> list[int]:
     """Each item's label, given as a class's name or its number from 0."""
     by_name = {name.casefold(): number for number, name in enumerate(classes)}
     # Names such as '1' or '10' must not be taken for positions in one row and names in the next.
@@ -106,7 +107,7 @@ def class_numbers(items: Sequence[Item], classes: Sequence[str]) -> list[int]:
 
 
 def look_up(
-    path: Path, items: Sequence[Item], classes: Sequence[str], root: Path | None = None
+    path: Path, items: Sequence[Segment], classes: Sequence[str], root: Path | None = None
 ) -> list[tuple[int, Row] | None]:
     """The class and row that the list at ``path`` gives each of ``items``, if it gives one.
 

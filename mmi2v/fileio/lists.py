@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..errors import InputError
-from .items import MEDIA_SUFFIXES, Item, normalise
+from ..structures.segment import Segment
+from .items import MEDIA_SUFFIXES, normalise
 from .raw_frames import find_raw_frames
 from .tables import unescape
 
@@ -38,15 +39,15 @@ def read_lines(path: Path) -> list[tuple[int, str]]:
     return [(number, line) for number, line in _all_lines(path) if _CONTENT.search(line)]
 
 
-def read_list(path: Path, root: Path | None = None) -> list[Item]:
+def read_list(path: Path, root: Path | None = None) -> list[Segment]:
     """The items of a list, each once. Relative paths start at ``root``, or else at the list."""
     return [item for item, _ in read_rows(path, root)]
 
 
-def read_rows(path: Path, root: Path | None = None) -> list[tuple[Item, Row]]:
+def read_rows(path: Path, root: Path | None = None) -> list[tuple[Segment, Row]]:
     """Like :func:`read_list`, with each item's other columns."""
     root = (root or path.parent).absolute()
-    found: dict[tuple, tuple[Item, Row]] = {}
+    found: dict[tuple, tuple[Segment, Row]] = {}
     for origin, row in _rows(path, root):
         item = _item(row, root, origin)
         segment = (item.offset, item.frames) if row.get('offset') else None
@@ -215,7 +216,7 @@ def _split_path(line: str, root: Path) -> tuple[str, str]:
     return line[:end], line[end:]
 
 
-def _item(row: Row, root: Path, origin: str) -> Item:
+def _item(row: Row, root: Path, origin: str) -> Segment:
     name = unescape(row.get('path', '')).removeprefix('./')
     if not name:
         raise InputError(f'{origin}: the row has no path.')
@@ -224,7 +225,7 @@ def _item(row: Row, root: Path, origin: str) -> Item:
     offset, frames = _count(row, 'offset', origin), _count(row, 'frames', origin)
     label = normalise(unescape(row.get('label', ''))) or None
     shown = name if offset is None else f'{name}@{offset}+{frames or ""}'
-    return Item(shown, _on_disk(root, name), origin, label, offset or 0, frames)
+    return Segment(shown, _on_disk(root, name), origin, label, offset or 0, frames)
 
 
 def _on_disk(root: Path, name: str) -> Path:

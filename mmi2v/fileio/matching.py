@@ -3,10 +3,11 @@
 import os
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
-from .items import MEDIA_SUFFIXES, Item, normalise
+from ..structures.segment import Segment
+from .items import MEDIA_SUFFIXES, normalise
 
 
-def match_items(items: Sequence[Item], rows: Sequence[Item]) -> dict[int, int]:
+def match_items(items: Sequence[Segment], rows: Sequence[Segment]) -> dict[int, int]:
     """The position of each item's row, by the item's position.
 
     A row finds its item by where it lies on disk, by its name or, failing both, by an end of the
@@ -32,7 +33,7 @@ def match_items(items: Sequence[Item], rows: Sequence[Item]) -> dict[int, int]:
 
 
 def _unique(
-    items: Sequence[Item], positions: Iterable[int], key_of: Callable[[Item], Hashable]
+    items: Sequence[Segment], positions: Iterable[int], key_of: Callable[[Segment], Hashable]
 ) -> dict[Hashable, int | None]:
     """Positions by key, with ``None`` where several share one."""
     found: dict[Hashable, int | None] = {}
@@ -42,26 +43,26 @@ def _unique(
     return found
 
 
-def _in_other_folders(*items: Item) -> bool:
+def _in_other_folders(*items: Segment) -> bool:
     return len({_name(item).split('/')[-2] for item in items if '/' in _name(item)}) > 1
 
 
-def _place(item: Item) -> tuple:
+def _place(item: Segment) -> tuple:
     return normalise(os.path.normpath(item.path)), item.offset, item.frames
 
 
-def _name(item: Item) -> str:
+def _name(item: Segment) -> str:
     return normalise(item.name).replace('\\', '/').rstrip('/')
 
 
-def _folder_and_file(item: Item) -> tuple[str, ...]:
+def _folder_and_file(item: Segment) -> tuple[str, ...]:
     return tuple(_name(item).split('/')[-2:])
 
 
-def _file_name(item: Item) -> str:
+def _file_name(item: Segment) -> str:
     return _name(item).rpartition('/')[2]
 
 
-def _stem(item: Item) -> str:
+def _stem(item: Segment) -> str:
     stem, suffix = os.path.splitext(name := _file_name(item))
     return stem if suffix.lower() in MEDIA_SUFFIXES else name

@@ -5,19 +5,19 @@ from collections.abc import Sequence
 
 from ..errors import InputError
 from ..log import progress
+from ..structures.segment import Segment
 from .cache import remove_abandoned_writes
-from .examine import estimate_stored_bytes, examine, recall
+from .examine import estimate_stored_bytes, examine, recall, unreadable
 from .flow import flow_estimator
 from .identity import forget_folders
 from .isolation import Death, run_isolated
-from .items import Item
-from .store import FrameStore, Media
+from .store import FrameStore
 
 _HEADERS_TO_SAMPLE = 24
 _SPACE_TO_LEAVE = 200 * 2**20
 
 
-def scan(items: Sequence[Item], store: FrameStore, what: str) -> list[Media]:
+def scan(items: Sequence[Segment], store: FrameStore, what: str) -> list[Segment]:
     """Each item's facts. Finished items are remembered, so a broken scan goes on where it was."""
     forget_folders()
     found = {item: recall(item, store) for item in items}
@@ -30,11 +30,11 @@ def scan(items: Sequence[Item], store: FrameStore, what: str) -> list[Media]:
         results = run_isolated(examine, [(item, store) for item in new])
         task = f'Reading {what}{" and computing flow" if store.flow_method else ""}'
         for result, item in zip(progress(results, task, len(new)), new, strict=True):
-            found[item] = Media(item, note=result.reason) if isinstance(result, Death) else result
+            found[item] = unreadable(item, result.reason) if isinstance(result, Death) else result
     return [media for item in items if (media := found[item])]
 
 
-def _require_space(items: list[Item], store: FrameStore) -> None:
+def _require_space(items: list[Segment], store: FrameStore) -> None:
     sample = items[:: len(items) // _HEADERS_TO_SAMPLE + 1]
     results = run_isolated(estimate_stored_bytes, [(item, store) for item in sample])
     *usual, largest = sorted(0 if isinstance(size, Death) else size for size in results)

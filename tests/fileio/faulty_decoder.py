@@ -45,4 +45,4 @@ def main():
     """Scan a folder into a store, and print each file's facts."""
     scan.examine = examine
     for media in scan.scan(list_unlabelled(Path(sys.argv[1])), FrameStore.at(sys.argv[2]), 'it'):
-        print(media.item.name, media.frames, media.note)
+        print(media.name, media.length, media.note)

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from mmi2v.demo.drawing import write_video
-from mmi2v.fileio.items import Item
+from mmi2v.structures.segment import Segment
 
 BITS = 8
 
@@ -65,7 +65,7 @@ def touch(root, *names):
 
 
 def item_of(path, **fields):
-    return Item(path.name, path, 'test', **fields)
+    return Segment(path.name, path, 'test', **fields)
 
 
 def ffmpeg(*arguments, data=None):

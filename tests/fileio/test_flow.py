@@ -65,7 +65,7 @@ def test_a_photo_stands_still(tmp_path):
 def test_flow_is_remembered_for_each_method(tmp_path):
     dis, tvl1 = (FrameStore(tmp_path / 'cache', flow_method=name) for name in ('dis', 'tvl1'))
     media = examine(item_of(make_video(tmp_path / 'a.mp4')), dis, lambda: None)
-    assert (recall(media.item, dis), recall(media.item, tvl1)) == (media, None)
+    assert (recall(media, dis), recall(media, tvl1)) == (media, None)
 
 
 def test_a_mistyped_method_stops_the_scan(tmp_path):

@@ -63,13 +63,13 @@ def found(tmp_path_factory, store):
     (root / 'huge.png').write_bytes(huge)
     (root / 'link.jpg').symlink_to('gone.jpg')
     items = [item_of(path) for path in root.iterdir()]
-    return {media.item.name: media for media in scan(items, store, 'photos')}
+    return {media.name: media for media in scan(items, store, 'photos')}
 
 
 @pytest.mark.parametrize('name', [*FORMS, *(f'exif{number}.jpg' for number in STORED)])
 def test_a_photo_is_read_as_a_viewer_shows_it(found, store, name):
     media = found[name]
-    assert (media.kind, media.frames, media.note) == ('image', 1, '')
+    assert (media.kind, media.length, media.note) == ('image', 1, '')
     for read in (store.read, store.read_original):
         (frame,) = read(media, [0])
         assert (index_of(frame), frame.shape) == (37, (48, 64, 3))
@@ -81,7 +81,7 @@ def test_grey_stays_grey_and_white_lies_behind_transparency(found, store, name):
 
 
 def test_the_same_bytes_as_photo_and_as_video_do_not_share_frames(found, store):
-    assert (found['animated.jpg'].frames, found['animated.gif'].frames) == (1, 3)
+    assert (found['animated.jpg'].length, found['animated.gif'].length) == (1, 3)
     assert shown(store.read(found['animated.gif'], [0, 1, 2])) == [37, 38, 39]
 
 
@@ -96,5 +96,5 @@ def test_the_same_bytes_as_photo_and_as_video_do_not_share_frames(found, store):
     ],
 )
 def test_an_unreadable_photo_has_its_reason(found, name, reason):
-    assert found[name].frames == 0
+    assert found[name].length == 0
     assert reason in found[name].note

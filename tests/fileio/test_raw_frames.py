@@ -49,7 +49,7 @@ def test_mmactions_layout(tmp_path, store, prefix):
     write_flow(folder, prefix + 'y_{:05}.jpg', range(1, 5), 200)
     touch(folder, '.DS_Store', '._img_00001.jpg', 'Thumbs.db')
     media = examined(folder, store)
-    assert (media.kind, media.frames, media.note) == ('raw', 5, '')
+    assert (media.kind, media.length, media.note) == ('raw', 5, '')
     assert shown(store.read(media, [0, 4])) == [1, 5]
     assert levels(store, media, [0, 3, 4]) == [[104, 204], [116, 216], [116, 216]]
     assert not (store.folder / 'flow').exists()
@@ -60,9 +60,9 @@ def test_epic_kitchens_rows_are_segments_with_flow_at_half_the_rate(tmp_path, st
     rows = ''.join(f'rgb/P08/P08_01,{segment},take\n' for segment in ('0,4', '3,4', '9,4', '9,2'))
     (tmp_path / 'list.csv').write_text('path,offset,frames,label\n' + rows)
     found = scan(read_list(tmp_path / 'list.csv'), store, 'segments')
-    frames = [shown(store.read(media, range(media.frames))) for media in found]
+    frames = [shown(store.read(media, range(media.length))) for media in found]
     assert frames == [[1, 2, 3, 4], [4, 5, 6, 7], [10, 11, 12, 13], [10, 11]]
-    assert len({media.digest for media in found}) == len({media.item.name for media in found}) == 4
+    assert len({media.digest for media in found}) == len({media.name for media in found}) == 4
     # Files 2, 3, 3 and 4, stretched from a bound of 25 pixels to one of 20.
     assert levels(store, found[1], range(4)) == [[138, 58], [143, 63], [143, 63], [148, 68]]
     assert levels(store, found[2], [2, 3]) == [[158, 78]] * 2
@@ -74,7 +74,7 @@ def test_offsets_hold_where_only_the_annotated_frames_were_kept(tmp_path, store)
     assert shown(store.read(media, range(4))) == [23, 24, 25, 26]
     assert [x for x, _ in levels(store, media, range(4))] == [188, 188, 193, 193]
     gap = examined(folder, store, offset=24, frames=3)
-    assert (gap.frames, gap.note) == (0, 'frames are missing among the 3 from number 25')
+    assert (gap.length, gap.note) == (0, 'frames are missing among the 3 from number 25')
 
 
 def test_unpadded_numbers_are_in_time_order(tmp_path, store):
@@ -85,8 +85,8 @@ def test_unpadded_numbers_are_in_time_order(tmp_path, store):
 def test_a_segment_beyond_the_folder(tmp_path, store):
     folder = make_frames(tmp_path / 'v', range(1, 6))
     short, beyond = (examined(folder, store, offset=offset, frames=4) for offset in (3, 9))
-    assert (short.frames, short.note) == (2, 'cut short: 2 of 4 frames are in the folder')
-    assert (beyond.frames, beyond.note) == (0, 'the folder has no RGB frames that far in')
+    assert (short.length, short.note) == (2, 'cut short: 2 of 4 frames are in the folder')
+    assert (beyond.length, beyond.note) == (0, 'the folder has no RGB frames that far in')
 
 
 def test_bad_flow_is_found_before_training_and_only_by_runs_that_read_it(tmp_path, store):
@@ -96,7 +96,7 @@ def test_bad_flow_is_found_before_training_and_only_by_runs_that_read_it(tmp_pat
     assert examined(folder, store).note.endswith('2.jpg is not an image. Extract the flow again.')
     shutil.rmtree(tmp_path / 'flow/P08/P08_01/v')
     assert examined(folder, store).note == 'its flow has 2 x and 0 y frames'
-    assert examined(folder, FrameStore(store.folder)).frames == 12
+    assert examined(folder, FrameStore(store.folder)).length == 12
 
 
 def test_a_damaged_frame_is_named(tmp_path, store):
@@ -112,14 +112,14 @@ def test_the_digest_follows_the_frames_and_not_their_dates(tmp_path, store):
 
     first, copy, other = (examined(unpack(*one), store) for one in (('a', 1), ('b', 1), ('c', 2)))
     assert first.digest == copy.digest != other.digest
-    assert recall(first.item, store) == first
+    assert recall(first, store) == first
     unpack('a', 2)
-    assert scan([first.item], store, 'frames')[0].digest == other.digest
+    assert scan([first], store, 'frames')[0].digest == other.digest
 
 
 def test_replaced_flow_changes_the_digest(tmp_path, store):
     old = examined(make_epic(tmp_path, range(1, 5), [1, 2]), store)
     write_flow(tmp_path / 'flow/P08/P08_01/u', EPIC, [2], 10)
     forget_folders()
-    assert recall(old.item, store) is None
-    assert examined(old.item.path, store).digest != old.digest
+    assert recall(old, store) is None
+    assert examined(old.path, store).digest != old.digest

@@ -12,7 +12,7 @@ from fileio.media_files import (
 )
 
 from mmi2v.fileio.scan import scan
-from mmi2v.fileio.store import FrameStore
+from mmi2v.fileio.store import FrameStore, pack_key
 
 pytestmark = needs_ffmpeg
 
@@ -81,7 +81,7 @@ def found(tmp_path_factory, store):
     ffmpeg('-f', 'lavfi', '-i', 'sine=d=0.1', root / 'audio.mp4')
     encode(root / 'wide.mp4', [numbered_frame(0, 16, 8200)], H264)
     items = [item_of(path) for path in root.iterdir()]
-    return {media.item.name: media for media in scan(items, store, 'videos')}
+    return {media.name: media for media in scan(items, store, 'videos')}
 
 
 def _tag_rotation(path, turns):
@@ -109,10 +109,10 @@ EXPECTED = {
 @pytest.mark.parametrize('name', EXPECTED, ids=ascii)
 def test_frame_k_is_frame_k_and_upright(found, store, name):
     media, expected = found[name], list(EXPECTED[name])
-    assert (media.kind, media.frames) == ('video', len(expected))
+    assert (media.kind, media.length) == ('video', len(expected))
     for read in (store.read, store.read_original):
-        assert shown(read(media, range(media.frames))) == expected
-        some = [media.frames // 2, media.frames // 2, media.frames - 1]
+        assert shown(read(media, range(media.length))) == expected
+        some = [media.length // 2, media.length // 2, media.length - 1]
         assert shown(read(media, some)) == [expected[index] for index in some]
 
 
@@ -129,8 +129,8 @@ def test_frames_are_shrunk_but_never_enlarged(found, store):
 @pytest.mark.parametrize('name', TRUNCATED)
 def test_a_file_that_lacks_only_its_end_is_used_with_a_note(found, store, name):
     media = found[f'cut_{name}']
-    assert 40 < media.frames < COUNT
-    assert media.note == f'cut short: {media.frames} of 60 frames decode'
+    assert 40 < media.length < COUNT
+    assert media.note == f'cut short: {media.length} of 60 frames decode'
     assert shown(store.read(media, range(40))) == list(range(40))
 
 
@@ -146,9 +146,9 @@ def test_a_file_that_lacks_only_its_end_is_used_with_a_note(found, store, name):
     ],
 )
 def test_a_file_with_no_frames_has_its_reason(found, name, reason):
-    assert (found[name].frames, found[name].note) == (0, reason)
+    assert (found[name].length, found[name].note) == (0, reason)
 
 
 def test_only_readable_files_leave_a_pack(found, store):
-    packs = {store.frames_path(media.pack_key) for media in found.values() if media.frames}
+    packs = {store.frames_path(pack_key(media)) for media in found.values() if media.length}
     assert set(store.folder.glob('frames/*/*')) == packs
