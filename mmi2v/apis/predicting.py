@@ -34,7 +34,7 @@ def predict(run: PathLike, videos: PathLike | Iterable[PathLike]) -> list[Predic
         )
 
     model, recognizer = open_run(run)
-    from ..upstream.allocator import keeping_freed_memory  # which imports torch
+    from ..acceleration.allocator import keeping_freed_memory  # which imports torch
 
     media = scan(items, replace(model.store, keeps_frames=False), 'the videos')
     readable = [one for one in media if one.frames]

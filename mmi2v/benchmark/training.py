@@ -10,6 +10,7 @@ import torch
 from mmaction.apis import inference_recognizer, init_recognizer
 from mmengine.device import get_device
 
+from ..acceleration.allocator import keeping_freed_memory
 from ..apis.recipes import shipped
 from ..engine.config.files import load_config, merge_options
 from ..engine.config.resolving import resolve
@@ -21,7 +22,6 @@ from ..fileio.domains import Domain, Domains
 from ..fileio.items import Item
 from ..fileio.scan import scan
 from ..fileio.store import FrameStore
-from ..upstream.allocator import keeping_freed_memory
 from .apart import apart
 from .stock import StockTrainer
 from .timing import Row, compare, seconds

@@ -10,12 +10,12 @@ import numpy as np
 import torch
 from torch import nn
 
+from ..acceleration.threads import torch_pool
 from ..errors import InputError, suggest
 from ..fileio.atomic import FORMAT_VERSION, atomic_write
 from ..fileio.isolation import usable_cores
 from ..fileio.store import FrameStore, Media, digest_of
 from ..log import progress
-from ..threads import torch_pool
 from .pipeline import ClipReader, ClipShape, Pipeline, clips_of
 
 MOTION_GAP = 2

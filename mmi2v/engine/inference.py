@@ -10,15 +10,15 @@ import torch
 from torch import Tensor, nn
 from torch.utils.data import DataLoader, Dataset
 
+from ..acceleration.fusing import FusedBlocks
+from ..acceleration.threads import torch_pool
 from ..datasets.pipeline import Pipeline, clips_of
 from ..datasets.samples import Samples
 from ..distributed import rank_and_world
 from ..errors import TrainingError
 from ..log import progress
-from ..models.recognizers.fusing import FusedBlocks
 from ..models.recognizers.two_stream import predict_clips
 from ..seeds import derive_seed
-from ..threads import torch_pool
 from ..upstream.convolution import repair_convolutions
 from .processes import from_all_ranks
 

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 
 from ..errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 PARTIAL_SUFFIX = '.partial'
 
 

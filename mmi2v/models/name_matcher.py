@@ -10,8 +10,8 @@ import torch.nn.functional as F
 from mmaction.registry import MODELS
 from torch import Tensor, nn
 
+from ..acceleration.linear import fast_linear_layers
 from ..errors import require_choice
-from ..upstream.linear import OneDnnLinear
 from .weights import load_backbone
 
 DEFAULT_WEIGHTS = 'hf://timm/vit_base_patch32_clip_224.openai/open_clip_model.safetensors'
@@ -52,7 +52,7 @@ class NameMatcher(nn.Module):
     def encode(self, pixels: Tensor) -> Tensor:
         """``(N, 3, 2T, H, W)`` from 0 to 255, to unit ``(N, T, D)`` of every other frame."""
         frames = pixels[:, :, ::2].float().transpose(1, 2).flatten(0, 1)
-        with OneDnnLinear():
+        with fast_linear_layers():
             features = self.model.encode_image((frames - self.mean) / self.std, normalize=True)
         return features.unflatten(0, (len(pixels), -1))
 
@@ -61,7 +61,7 @@ class NameMatcher(nn.Module):
         directions = []
         for name in classes:
             tokens = self.tokenizer([prompt.format(as_words(name)) for prompt in _PROMPTS])
-            with OneDnnLinear():
+            with fast_linear_layers():
                 prompts = self.model.encode_text(tokens.to(self.mean.device), normalize=True)
             directions.append(F.normalize(prompts.mean(0), dim=0))
         return (self.model.logit_scale.exp() * torch.stack(directions)).cpu()

@@ -1,57 +1,63 @@
-"""Steers a CPU's convolutions round the shapes on which torch is wrong or slow.
+"""Steers a CPU's convolutions round the shapes on which torch is wrong.
 
 With AVX-512, oneDNN gives garbage for a kernel's gradient, or crashes, when a padded input is about
 as small as the kernel: in bfloat16 along any axis, and in float32 with a stride in time. I3D meets
 that at its usual size, with two moments left in the last blocks.
-
-In float32, torch also sends a single clip's small maps to a slow reference convolution.
 """
 
 from functools import partial
-from typing import Any
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+Convolution = nn.Conv2d | nn.Conv3d
+
+
+def has_defect() -> bool:
+    return torch.backends.cpu.get_cpu_capability() == 'AVX512'
+
 
 def repair_convolutions(model: nn.Module) -> None:
+    """Change this model's own layers, which then also recompute in the same way going backward."""
+    if not has_defect():
+        return
     for module in model.modules():
-        is_on_cpu = isinstance(module, nn.Conv2d | nn.Conv3d) and module.weight.is_cpu
-        if is_on_cpu and torch.backends.mkldnn.is_available():
+        if isinstance(module, Convolution) and module.weight.is_cpu:
             vars(module)['_conv_forward'] = partial(_convolve, module)
 
 
-def suits_bfloat16(module: Any, x: Tensor) -> bool:
+def suits_bfloat16(module: Convolution, x: Tensor) -> bool:
     return _pads_plainly(module) and not any(_short_axes(module, x)[-2:])
 
 
-def _pads_plainly(module: Any) -> bool:
+def _pads_plainly(module: Convolution) -> bool:
     return module.padding_mode == 'zeros' and not isinstance(module.padding, str)
 
 
-def _short_axes(module: Any, x: Tensor) -> list[bool]:
+def _short_axes(module: Convolution, x: Tensor) -> list[bool]:
     axes = zip(x.shape[2:], module.kernel_size, module.dilation, module.stride, strict=True)
     return [size <= (kernel - 1) * dilation + stride for size, kernel, dilation, stride in axes]
 
 
-def _convolve(module: Any, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+def _convolve(module: Convolution, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    if not x.is_cpu or torch.jit.is_tracing():
+        return type(module)._conv_forward(module, x, weight, bias)
     in_bfloat16 = torch.is_autocast_enabled('cpu')
     if in_bfloat16 and not suits_bfloat16(module, x):
         with torch.autocast('cpu', enabled=False):
             return _convolve(module, x.float(), weight, bias).to(torch.get_autocast_dtype('cpu'))
-    if x.is_cpu and x.ndim == 5 and _pads_plainly(module):
-        if not torch.is_grad_enabled():
-            if not in_bfloat16:
-                geometry = module.padding, module.stride, module.dilation, module.groups
-                return torch.mkldnn_convolution(x, weight, bias, *geometry)
-        elif _short_axes(module, x)[0] and (in_bfloat16 or module.stride[0] > 1):
+    if x.ndim == 5 and torch.is_grad_enabled() and _pads_plainly(module):
+        is_short_in_time = _short_axes(module, x)[0]
+        if is_short_in_time and (in_bfloat16 or module.stride[0] > 1):
             return _convolve_short_clip(module, x, weight, bias)
     return type(module)._conv_forward(module, x, weight, bias)
 
 
-def _convolve_short_clip(module: Any, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-    in_time, *in_space = module.padding
+def _convolve_short_clip(
+    module: Convolution, x: Tensor, weight: Tensor, bias: Tensor | None
+) -> Tensor:
+    in_time, *in_space = map(int, module.padding)
     steps = (*weight.shape[3:], *module.stride, *module.dilation, module.groups)
     if in_time and set(steps) == {1} and not any(in_space):
         # With moments as the rows of a 2-D map, which is right and needs no copy.

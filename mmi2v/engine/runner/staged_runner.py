@@ -9,11 +9,11 @@ from typing import Any
 from mmaction.registry import RUNNERS
 from mmengine.config import Config
 
+from ...acceleration.allocator import keeping_freed_memory
 from ...errors import InputError
 from ...fileio.atomic import atomic_write
 from ...fileio.domains import Listing, list_domains, load_domains
 from ...log import also_log_to, logger
-from ...upstream.allocator import keeping_freed_memory
 from ..config.files import format_config, load_config
 from ..config.resolving import plain_config, resolve
 from ..device import prefer_determinism

@@ -8,8 +8,8 @@ import torch.nn.functional as F
 from mmaction.registry import MODELS
 from torch import Tensor, nn
 
+from ...acceleration.linear import fast_linear_layers
 from ...errors import InputError
-from ...upstream.linear import OneDnnLinear
 from ..weights import load_backbone
 from .motion import MOTION_WIDTH, describe_motion
 
@@ -67,7 +67,7 @@ class FrozenFrames(nn.Module):
         """``(N, 3, 2T, H, W)`` from 0 to 255, to ``(N, T, out_channels)``."""
         frames = pixels.float().transpose(1, 2).flatten(0, 1)
         seen, after = frames[0::2], frames[1::2]
-        with OneDnnLinear():
+        with fast_linear_layers():
             appearance = F.normalize(self.encoder((seen - self.mean) / self.std).float(), dim=1)
         steps = torch.cat([appearance, describe_motion(seen, after)], 1)
         return steps.unflatten(0, (len(pixels), -1))
