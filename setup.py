@@ -55,5 +55,7 @@ setup(
         'tqdm',
         'wrapt',
     ],
-    extras_require={'dev': ['build', 'hypothesis', 'mypy', 'pytest', 'pytest-xdist', 'ruff']},
+    extras_require={
+        'dev': ['build', 'hypothesis', 'mypy', 'pytest', 'pytest-xdist', 'ruff', 'transformers']
+    },
 )

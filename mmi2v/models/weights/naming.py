@@ -24,6 +24,7 @@ _DINOV2_TO_TIMM = (
     (r'layer_scale(\d)\.lambda1', r'ls\1.gamma'),
     (r'^layernorm', 'norm'),
 )
+_XCLIP_VIDEO_ENCODER = re.compile(r'(vision_model|visual_projection|mit)\.(?!.*position_ids)')
 
 
 def common_name(name: str) -> str:
@@ -31,7 +32,13 @@ def common_name(name: str) -> str:
 
 
 def from_transformers(weights: dict[str, Tensor]) -> dict[str, Tensor]:
-    """DINOv2's weights in timm's layout. Any others come back as they are."""
+    """DINOv2's weights in timm's layout, or X-CLIP's video encoder. Others are unchanged."""
+    if 'mit.position_embedding' in weights:
+        return {
+            name.replace('.encoder.layers.', '.layers.'): value
+            for name, value in weights.items()
+            if _XCLIP_VIDEO_ENCODER.match(name)
+        }
     if 'encoder.layer.0.layer_scale1.lambda1' not in weights:
         return weights
     renamed = {_rename(name, _DINOV2_TO_TIMM): value for name, value in weights.items()}
