@@ -99,3 +99,18 @@ def test_the_blend_uses_the_one_cue_that_separates_the_source(cue):
         name for name, weight in neck.fit(neck.cues(steps), labels, True).items() if weight
     } == {cue}
     assert neck.fit(neck.cues(steps), labels, False) == dict(appearance=1, motion=0, order=0)
+
+
+def test_i3d_pairs_its_moments_and_takes_runs_of_frames_alone():
+    torch.manual_seed(0)
+    model = InceptionI3D()
+    model.train()  # on fresh running statistics, the features would all but vanish
+    clips = torch.randn(2, 3, 32, 32, 32)
+    with torch.no_grad():
+        moments = model(clips)
+        runs = model(torch.cat(clips.split(8, 2))).unflatten(0, (4, 2))
+        model.pair_moments = True
+        weights = torch.tensor([1, 2, 2, 1]).view(4, 1, 1) / 6
+        torch.testing.assert_close(model(clips).mean(2), (moments * weights).sum(2))
+        model.run_length = 8
+        torch.testing.assert_close(model(clips), torch.cat(list(runs), 2), atol=0.02, rtol=0)

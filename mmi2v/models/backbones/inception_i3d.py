@@ -7,6 +7,7 @@ import torch.nn.functional as F
 from mmaction.registry import MODELS
 from torch import Tensor, nn
 
+from ...errors import InputError
 from ..weights import load_backbone
 
 Triple = tuple[int, int, int]
@@ -42,7 +43,8 @@ def pad_same(x: Tensor, kernel: Triple, stride: Triple) -> Tensor:
 class _Unit(nn.Module):
     def __init__(self, in_channels: int, channels: int, kernel: int = 1, stride: int = 1) -> None:
         super().__init__()
-        self.kernel, self.stride = (kernel,) * 3, (stride,) * 3
+        self.kernel = (kernel,) * 3
+        self.stride = (stride,) * 3
         # At stride 1 SAME is symmetric, and the convolution pads without a copy.
         padding = kernel // 2 if stride == 1 else 0
         self.conv3d = nn.Conv3d(in_channels, channels, kernel, stride, padding, bias=False)
@@ -57,7 +59,8 @@ class _Unit(nn.Module):
 class _MaxPool(nn.Module):
     def __init__(self, kernel: Triple, stride: Triple) -> None:
         super().__init__()
-        self.kernel, self.stride = kernel, stride
+        self.kernel = kernel
+        self.stride = stride
 
     def forward(self, x: Tensor) -> Tensor:
         return F.max_pool3d(pad_same(x, self.kernel, self.stride), self.kernel, self.stride)
@@ -67,9 +70,12 @@ class _Mixed(nn.Module):
     def __init__(self, in_channels: int, channels: tuple[int, ...]) -> None:
         super().__init__()
         self.b0 = _Unit(in_channels, channels[0])
-        self.b1a, self.b1b = _Unit(in_channels, channels[1]), _Unit(channels[1], channels[2], 3)
-        self.b2a, self.b2b = _Unit(in_channels, channels[3]), _Unit(channels[3], channels[4], 3)
-        self.b3a, self.b3b = _MaxPool((3, 3, 3), (1, 1, 1)), _Unit(in_channels, channels[5])
+        self.b1a = _Unit(in_channels, channels[1])
+        self.b1b = _Unit(channels[1], channels[2], 3)
+        self.b2a = _Unit(in_channels, channels[3])
+        self.b2b = _Unit(channels[3], channels[4], 3)
+        self.b3a = _MaxPool((3, 3, 3), (1, 1, 1))
+        self.b3b = _Unit(in_channels, channels[5])
         self.out_channels = channels[0] + channels[2] + channels[4] + channels[5]
 
     def forward(self, x: Tensor) -> Tensor:
@@ -79,16 +85,24 @@ class _Mixed(nn.Module):
 
 @MODELS.register_module()
 class InceptionI3D(nn.Sequential):
-    """Maps ``(N, in_channels, T, H, W)`` in [-1, 1] to ``(N, 1024, T/8, H/32, W/32)``.
+    """A backbone from ``(N, in_channels, T, H, W)`` in [-1, 1] to ``(N, 1024, T/8, H/32, W/32)``.
 
     Args:
         in_channels: 3 for RGB, 2 for flow.
         pretrained: Weights for ``init_weights``.
         norm_eval: Keep BatchNorm's statistics fixed in training.
+        pair_moments: Average neighbouring moments, as I3D's own classifier does. A head that pools
+            over time then weighs the four moments of 32 frames 1:2:2:1.
+        run_length: Take the frames in runs of this many, each as a clip of its own.
     """
 
     def __init__(
-        self, in_channels: int = 3, pretrained: str | None = None, norm_eval: bool = False
+        self,
+        in_channels: int = 3,
+        pretrained: str | None = None,
+        norm_eval: bool = False,
+        pair_moments: bool = False,
+        run_length: int | None = None,
     ) -> None:
         layers: OrderedDict[str, nn.Module] = OrderedDict(
             Conv3d_1a_7x7=_Unit(in_channels, 64, 7, 2),
@@ -104,7 +118,20 @@ class InceptionI3D(nn.Sequential):
             layers[name] = block = _Mixed(width, channels)
             width = block.out_channels
         super().__init__(layers)
-        self.pretrained, self.norm_eval = pretrained, norm_eval
+        self.pretrained = pretrained
+        self.norm_eval = norm_eval
+        self.pair_moments = pair_moments
+        self.run_length = run_length
+
+    def forward(self, x: Tensor) -> Tensor:
+        length = self.run_length or x.shape[2]
+        if x.shape[2] % length:
+            raise InputError(f"{x.shape[2]} frames can't be cut into runs of run_length={length}.")
+        runs = x.unflatten(2, (-1, length)).transpose(1, 2)  # (N, runs, C, length, H, W)
+        maps = super().forward(runs.flatten(0, 1))
+        if self.pair_moments and maps.shape[2] > 1:
+            maps = (maps[:, :, 1:] + maps[:, :, :-1]) / 2
+        return maps.unflatten(0, runs.shape[:2]).transpose(1, 2).flatten(2, 3)
 
     def init_weights(self) -> None:
         if self.pretrained:

@@ -1,5 +1,15 @@
 from .direction_head import DirectionHead
+from .graph_head import GraphHead
 from .outlier_head import OutlierHead
+from .relation_head import RelationHead
 from .simsiam_predictor import SimSiamPredictor
+from .weight_norm_head import WeightNormHead
 
-__all__ = ['DirectionHead', 'OutlierHead', 'SimSiamPredictor']
+__all__ = [
+    'DirectionHead',
+    'GraphHead',
+    'OutlierHead',
+    'RelationHead',
+    'SimSiamPredictor',
+    'WeightNormHead',
+]

@@ -1,4 +1,4 @@
-"""DIRP's distance, and its counterpart with negatives."""
+"""Losses that pull features to their positives, with and without negatives."""
 
 import torch
 import torch.nn.functional as F
@@ -25,3 +25,18 @@ def info_nce(
     pushes = anchors @ F.normalize(others.detach(), dim=1).T
     pushes = pushes.masked_fill(~is_negative, torch.finfo(pushes.dtype).min)
     return (torch.logaddexp(pulls, pushes.logsumexp(1, keepdim=True)) - pulls).mean(1)
+
+
+def supervised_contrast(vectors: Tensor, groups: Tensor, temperature: float) -> Tensor:
+    """The contrastive loss in which a row's positives are all other rows of its group.
+
+    Args:
+        vectors: ``(M, D)``, compared by their dot products. With no rows, the loss is 0.
+        groups: ``(M,)``. Each group has two rows or more.
+    """
+    itself = torch.eye(len(vectors), dtype=torch.bool, device=vectors.device)
+    similarities = vectors @ vectors.T / temperature
+    log_total = similarities.masked_fill(itself, -torch.inf).logsumexp(1)
+    positives = (groups[:, None] == groups) & ~itself
+    pull = (similarities * positives).sum(1) / positives.sum(1)
+    return (log_total - pull).sum() / max(len(vectors), 1)

@@ -10,7 +10,7 @@ _GRAM_ROWS = 1024
 
 @MODELS.register_module()
 class GaussianCrossPositiveLoss(BaseWeightedLoss):
-    """Pulls source features to a Gaussian fitted to their class in the target bank.
+    """A loss that pulls source features to a Gaussian fitted to their class in the target bank.
 
     DIRP Eq. 12: ``D(z, mu_y) - alpha / 2 * z' Sigma_y z``, with ``D`` minus the cosine, and ``z``
     and the bank scaled to unit length. ``Sigma`` is never built: ``z' Sigma z`` is the variance of
@@ -42,7 +42,8 @@ class GaussianCrossPositiveLoss(BaseWeightedLoss):
         alpha: float,
     ) -> Tensor:
         """``features`` is ``(B, D)`` and ``bank_features`` ``(N, D)``, each with its labels."""
-        return sum(self.terms(features, labels, bank_features, bank_labels, alpha))  # type: ignore[return-value]
+        pull, covariance = self.terms(features, labels, bank_features, bank_labels, alpha)
+        return pull + covariance
 
     def terms(
         self,

@@ -55,6 +55,7 @@ class Iteration:
         classify: The head's own classification loss, of logits and labels.
         flow: The flow stream's share, for objectives that work across streams.
         teacher: What the moving average of the recognizer makes of the branches it was asked for.
+        head: The recognizer's head, for objectives that run it again on other features.
     """
 
     branches: dict[str, Branch]
@@ -63,6 +64,7 @@ class Iteration:
     classify: Callable[[Tensor, Tensor], Tensor] = nn.functional.cross_entropy
     flow: 'Iteration | None' = None
     teacher: dict[str, Branch] = field(default_factory=dict)
+    head: nn.Module | None = None
 
     def __getitem__(self, branch: str) -> Branch:
         return self.branches[branch]

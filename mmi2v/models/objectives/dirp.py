@@ -16,13 +16,15 @@ _SPREAD_SAMPLE = 256
 
 
 class _PositiveObjective(Objective):
-    """What both kinds of positive share: an optional predictor, and optional negatives."""
+    """A pull towards positives, with an optional predictor and optional negatives."""
 
     def __init__(
         self, predictor: bool, negatives: bool, temperature: float, loss_weight: float
     ) -> None:
         super().__init__(loss_weight)
-        self.has_predictor, self.negatives, self.temperature = predictor, negatives, temperature
+        self.has_predictor = predictor
+        self.negatives = negatives
+        self.temperature = temperature
 
     def build(self, sizes: Sizes) -> None:
         self.classes = sizes.classes
@@ -31,7 +33,7 @@ class _PositiveObjective(Objective):
 
 @MODELS.register_module()
 class IntraDomainObjective(_PositiveObjective):
-    """Eq. 4: the strong view's prediction is pulled to the weak view's neighbours in the bank.
+    """The pull of the strong view's prediction to the weak view's neighbours in the bank (Eq. 4).
 
     Logs the bank's ``spread`` (0 if all features point one way, 1 at most), and the
     ``agreement`` of the neighbours' pseudo-labels with the clip's own.
@@ -56,14 +58,20 @@ class IntraDomainObjective(_PositiveObjective):
         super().__init__(predictor, negatives, temperature, loss_weight)
         if neighbours < 1:
             raise InputError(f'neighbours must be 1 or more, not {neighbours}.')
-        self.reads, self.observes, self.banks = (strong,), (weak,), (weak,)
-        self.neighbours, self.min_spread = neighbours, min_spread
+        self.weak = weak
+        self.strong = strong
+        self.reads = (strong,)
+        self.observes = self.banks = (weak,)
+        self.neighbours = neighbours
+        self.min_spread = min_spread
 
     def forward(self, step: Iteration) -> dict[str, Tensor]:
-        weak, bank = step[self.observes[0]], step.banks[self.banks[0]]
+        weak = step[self.weak]
+        bank = step.banks[self.weak]
         k = min(self.neighbours, len(bank.features))
-        nearest = bank.similarities(weak.features).topk(k).indices
-        anchors, positives = self.predictor(step[self.reads[0]].features), bank.features[nearest]
+        nearest = bank.similarities(weak.features).topk(k).indices  # (B, k)
+        anchors = self.predictor(step[self.strong].features)  # (B, D)
+        positives = bank.features[nearest]  # (B, k, D)
         if self.negatives:
             is_negative = (nearest[:, :, None] != weak.indices).all(1)
             loss = info_nce(anchors, positives, weak.features, is_negative, self.temperature).mean()
@@ -93,7 +101,7 @@ def _spread(bank: MemoryBank) -> Tensor:
 
 @MODELS.register_module()
 class CrossDomainObjective(_PositiveObjective):
-    """Eq. 12: source features are pulled to their class's Gaussian in the target bank.
+    """The pull of source features to their class's Gaussian in the target bank (Eq. 12).
 
     Logs the size of the ``covariance`` term.
 
@@ -116,13 +124,17 @@ class CrossDomainObjective(_PositiveObjective):
         loss_weight: float = 1.0,
     ) -> None:
         super().__init__(predictor, negatives, temperature, loss_weight)
-        self.reads, self.labelled, self.banks = (source,), (source,), (target,)
+        self.source = source
+        self.target = target
+        self.reads = self.labelled = (source,)
+        self.banks = (target,)
         self.alpha = alpha
         self.loss = GaussianCrossPositiveLoss(positives, normalize_covariance)
 
     def forward(self, step: Iteration) -> dict[str, Tensor]:
-        bank, labels = step.banks[self.banks[0]], step.labels(self.reads[0])
-        anchors = self.predictor(step[self.reads[0]].features)
+        bank = step.banks[self.target]
+        labels = step.labels(self.source)
+        anchors = self.predictor(step[self.source].features)
         alpha = self.alpha * step.progress
         pull, covariance = self.loss.terms(anchors, labels, bank.features, bank.labels, alpha)
         if self.negatives:
@@ -132,7 +144,8 @@ class CrossDomainObjective(_PositiveObjective):
     def _contrast(self, anchors: Tensor, labels: Tensor, bank: MemoryBank) -> Tensor:
         classes = torch.arange(self.classes, device=labels.device)
         members = classes[:, None] == bank.labels
-        means, present = (members / bank.lengths) @ bank.features, members.any(1)
+        means = (members / bank.lengths) @ bank.features
+        present = members.any(1)
         is_negative = (labels[:, None] != classes) & present
         losses = info_nce(anchors, means[labels, None], means, is_negative, self.temperature)
         return (losses * present[labels]).mean()
@@ -140,15 +153,17 @@ class CrossDomainObjective(_PositiveObjective):
 
 @MODELS.register_module()
 class CrossModalObjective(Objective):
-    """Eq. 14: a clip's RGB and flow features are each pulled to the other, held fixed."""
+    """The pull of a clip's RGB and flow features, each to the other held fixed (Eq. 14)."""
 
     across_streams = True
 
     def __init__(self, branch: str = 'weak', loss_weight: float = 15.0) -> None:
         super().__init__(loss_weight)
+        self.branch = branch
         self.reads = (branch,)
 
     def forward(self, step: Iteration) -> dict[str, Tensor]:
         assert step.flow is not None
-        rgb, flow = step[self.reads[0]].features, step.flow[self.reads[0]].features
+        rgb = step[self.branch].features
+        flow = step.flow[self.branch].features
         return dict(loss=negative_cosine(rgb, flow) + negative_cosine(flow, rgb))

@@ -10,10 +10,11 @@ from .base import Iteration, Objective, Sizes
 
 @MODELS.register_module()
 class BNMObjective(Objective):
-    """Eq. 2 on an unlabelled branch. With an ``OutlierHead`` it logs the share of outliers."""
+    """``BNMLoss`` on an unlabelled branch. With outlier classes, it logs their share."""
 
     def __init__(self, branch: str = 'target', loss_weight: float = 0.5) -> None:
         super().__init__(loss_weight)
+        self.branch = branch
         self.reads = (branch,)
         self.loss = BNMLoss()
 
@@ -21,7 +22,7 @@ class BNMObjective(Objective):
         self.sizes = sizes
 
     def forward(self, step: Iteration) -> dict[str, Tensor]:
-        logits = step[self.reads[0]].logits
+        logits = step[self.branch].logits
         values = dict(loss=self.loss(logits))
         if self.sizes.outputs > self.sizes.classes:
             values['outlier_share'] = (logits.argmax(1) >= self.sizes.classes).float().mean()
@@ -30,10 +31,11 @@ class BNMObjective(Objective):
 
 @MODELS.register_module()
 class POCObjective(Objective):
-    """Eq. 3 on a labelled branch."""
+    """``POCLoss`` on a labelled branch."""
 
     def __init__(self, branch: str = 'source', loss_weight: float = 0.1) -> None:
         super().__init__(loss_weight)
+        self.branch = branch
         self.reads = self.labelled = (branch,)
         self.loss = POCLoss()
 
@@ -42,12 +44,12 @@ class POCObjective(Objective):
             raise InputError('POCObjective needs an OutlierHead with its outlier classes on.')
 
     def forward(self, step: Iteration) -> dict[str, Tensor]:
-        return dict(loss=self.loss(step[self.reads[0]].logits, step.labels(self.reads[0])))
+        return dict(loss=self.loss(step[self.branch].logits, step.labels(self.branch)))
 
 
 @MODELS.register_module()
 class FixMatchObjective(Objective):
-    """Eq. 23 between two views of the same samples. Logs the share that passed the threshold."""
+    """``FixMatchLoss`` between two views of the same samples. Logs the share ``accepted``."""
 
     def __init__(
         self,
@@ -57,10 +59,14 @@ class FixMatchObjective(Objective):
         loss_weight: float = 1.0,
     ) -> None:
         super().__init__(loss_weight)
-        self.reads, self.observes = (strong,), (weak,)
+        self.weak = weak
+        self.strong = strong
+        self.reads = (strong,)
+        self.observes = (weak,)
         self.loss = FixMatchLoss(threshold)
 
     def forward(self, step: Iteration) -> dict[str, Tensor]:
-        strong, weak = step[self.reads[0]].logits, step[self.observes[0]].logits
+        strong = step[self.strong].logits
+        weak = step[self.weak].logits
         accepted = self.loss.accepted(weak).float().mean()
         return dict(loss=self.loss(strong, weak), accepted=accepted)
