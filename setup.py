@@ -41,6 +41,7 @@ setup(
         'mmpretrain==1.2.0',
         'setuptools<81',  # `_base_ = 'mmaction::...'` needs pkg_resources
         'importlib_metadata',  # mmaction2 imports it without declaring it
+        'av>=17',
         'decord',
         'numpy',
         'opencv-contrib-python>=4.11',

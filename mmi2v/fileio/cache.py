@@ -1,15 +1,22 @@
 """The folder that holds decoded frames, flow and features. All of it can be made again."""
 
+import atexit
 import os
 import shutil
+import tempfile
 import time
+import zlib
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
+from tokenize import TokenError
 
+import numpy as np
 import platformdirs
 
-from .atomic import PARTIAL_SUFFIX
+from ..log import logger
+from .atomic import PARTIAL_SUFFIX, atomic_write
 
 _PARTS = ('facts', 'frames', 'flow', 'features')
 _SHARDS = '[0-9a-f][0-9a-f]'
@@ -19,6 +26,43 @@ _ABANDONED_SECONDS = 3600
 def cache_folder(chosen: str | os.PathLike | None = None) -> Path:
     folder = chosen or os.environ.get('MMI2V_CACHE') or platformdirs.user_cache_dir('mmi2v')
     return Path(folder).expanduser().absolute()
+
+
+def is_writable(folder: Path) -> bool:
+    nearest = next(place for place in (folder, *folder.parents) if os.path.exists(place))
+    places = [nearest, *(folder / part for part in _PARTS if os.path.exists(folder / part))]
+    return all(place.is_dir() and os.access(place, os.W_OK | os.X_OK) for place in places)
+
+
+@cache
+def spare_folder(read_only: Path) -> Path:
+    """Takes the new entries of a cache that cannot be written, until this process ends."""
+    logger.info(f'The cache {read_only} cannot be written, so new entries last only for this run.')
+    spare = Path(tempfile.mkdtemp(prefix='mmi2v-'))
+    atexit.register(shutil.rmtree, spare, ignore_errors=True)
+    return spare
+
+
+def read_array(path: Path) -> np.ndarray | None:
+    """The array, or ``None`` if it is missing or damaged."""
+    try:
+        with path.open('rb') as file:
+            array = np.lib.format.read_array(file)
+            checksum = file.read()
+    except (OSError, ValueError, SyntaxError, TokenError, MemoryError):
+        return None
+    return array if checksum == _checksum(array) else None
+
+
+def write_array(path: Path, array: np.ndarray) -> None:
+    """NumPy's format, and then a checksum, which is cheaper than waiting for the disk."""
+    with atomic_write(path, durable=False) as file:
+        np.save(file, array, allow_pickle=False)
+        file.write(_checksum(array))
+
+
+def _checksum(array: np.ndarray) -> bytes:
+    return zlib.crc32(np.ascontiguousarray(array).data).to_bytes(4, 'little')
 
 
 def cache_sizes(folder: Path) -> dict[str, int]:
@@ -40,7 +84,7 @@ def clear_cache(folder: Path) -> None:
     for part in _PARTS:
         for shard in (folder / part).glob(_SHARDS):
             entries = (entry.suffix for entry in shard.iterdir())
-            if set(entries) <= {'.json', '.pack', '.npy', PARTIAL_SUFFIX}:
+            if set(entries) <= {'.json', '.pack', '.npy', '.written', PARTIAL_SUFFIX}:
                 shutil.rmtree(shard)
 
 

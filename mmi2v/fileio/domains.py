@@ -18,6 +18,7 @@ from .items import IMAGE_SUFFIXES, MEDIA_SUFFIXES, VIDEO_SUFFIXES, normalise, pr
 from .labels import check_classes, class_numbers, infer_classes, look_up, read_classes
 from .lists import read_list
 from .scan import scan
+from .spans import is_blank
 from .store import FrameStore, digest_of
 
 MAX_UNREADABLE_SHARE = 0.2
@@ -161,8 +162,12 @@ def load_domain(items: list[Segment], store: FrameStore, what: str, trains: bool
 
 
 def require_mostly_readable(everything: list[Segment], what: str) -> None:
-    reasons = Counter(segment.note for segment in everything if not segment.length)
-    if reasons.total() > MAX_UNREADABLE_SHARE * len(everything):
+    """Blank videos are no sign of a wrong path or a broken copy, so they alone don't count."""
+    failed = [segment for segment in everything if not segment.is_readable]
+    if len(failed) == len(everything) and all(map(is_blank, failed)):
+        raise InputError(f'Nothing can be seen in {what}: {failed[0].name}: {failed[0].note}.')
+    reasons = Counter(segment.note for segment in failed if not is_blank(segment))
+    if reasons.total() > MAX_UNREADABLE_SHARE * len(everything) or len(failed) == len(everything):
         raise InputError(
             f'{reasons.total()} of the {len(everything)} files of {what} are unreadable (most '
             f'often: {reasons.most_common(1)[0][0]}). That is more than a fifth. Mend or remove '

@@ -15,20 +15,18 @@ from .items import IMAGE_SUFFIXES, is_clutter
 from .raw_frames import find_raw_frames, forget_raw_frames
 from .store import digest_of
 
-_FACTS_VERSION = 2
-
 
 def state_of(item: Segment, with_flow: bool, heartbeat: Heartbeat) -> str:
     """Changes whenever the item does. Flow files count only for a run that reads them."""
     status = item.path.stat()
     if not stat.S_ISDIR(status.st_mode):
-        return digest_of([_FACTS_VERSION, str(item.path), *_stamp(status)])
+        return digest_of([str(item.path), *_stamp(status)])
     folders = {item.path}
     if with_flow:
         raw = find_raw_frames(item.path)
         folders |= {(raw.flow_folder / name).parent for name in raw.flow_x[:1] + raw.flow_y[:1]}
     states = [_folder_state(folder, heartbeat) for folder in sorted(folders)]
-    return digest_of([_FACTS_VERSION, states, item.offset, item.frames, with_flow])
+    return digest_of([states, item.offset, item.frames, with_flow])
 
 
 def identify(item: Segment, with_flow: bool, heartbeat: Heartbeat) -> Segment:
@@ -40,12 +38,12 @@ def identify(item: Segment, with_flow: bool, heartbeat: Heartbeat) -> Segment:
             first, last = (raw.flow_position(at, item.offset) for at in (0, len(paths) - 1))
             names = raw.flow_x[first : last + 1] + raw.flow_y[first : last + 1]
             paths += [raw.flow_folder / name for name in names]
-        return replace(item, kind='raw', digest=digest_of(['raw', _hash(paths, heartbeat)]))
+        return replace(item, kind='raw', digest=digest_of(['raw', hash_files(paths, heartbeat)]))
     if not item.path.stat().st_size:
         raise InputError('the file is empty')
     is_image = item.path.suffix.lower() in IMAGE_SUFFIXES
     return replace(
-        item, kind='image' if is_image else 'video', digest=_hash([item.path], heartbeat)
+        item, kind='image' if is_image else 'video', digest=hash_files([item.path], heartbeat)
     )
 
 
@@ -70,7 +68,7 @@ def _folder_state(folder: Path, heartbeat: Heartbeat) -> str:
     return digest_of([folder, stamps])
 
 
-def _hash(paths: Iterable[Path], heartbeat: Heartbeat) -> str:
+def hash_files(paths: Iterable[Path], heartbeat: Heartbeat) -> str:
     content = hashlib.sha256()
     for path in paths:
         with path.open('rb') as file:

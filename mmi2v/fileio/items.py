@@ -33,6 +33,11 @@ def printable(name: str) -> str:
     return _UNPRINTABLE.sub(lambda match: f'%{ord(match[0]) & 0xFF:02X}', name)
 
 
+def timed_name(name: str, start: float, end: float | None) -> str:
+    """What results call a stretch of a video: ``a.mp4@1.5-4s``."""
+    return f'{name}@{round(start, 3):.10g}-{"" if end is None else f"{round(end, 3):.10g}"}s'
+
+
 def is_clutter(name: str) -> bool:
     """Whether an operating system or an archiver left this file or folder behind."""
     return name.startswith('.') or name.lower() in _CLUTTER

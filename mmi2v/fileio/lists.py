@@ -5,13 +5,14 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from ..errors import InputError
 from ..structures.segment import Segment
-from .items import MEDIA_SUFFIXES, normalise
+from .items import IMAGE_SUFFIXES, MEDIA_SUFFIXES, normalise, timed_name
 from .raw_frames import find_raw_frames
-from .tables import unescape
+from .tables import read_seconds, unescape
 
 Row = dict[str, str]
 
@@ -22,7 +23,11 @@ _COLUMNS = {
     'answer groundtruth',
     'offset': 'offset',
     'frames': 'frames totalframes numframes',
+    'start': 'start starttime startseconds starts',
+    'end': 'end endtime endseconds ends stop stoptime',
     'confidence': 'confidence',
+    'content': 'content',
+    'status': 'status',
     'selected': 'selected',
 }
 _SUFFIX = rf'\.(?:{"|".join(suffix[1:] for suffix in sorted(MEDIA_SUFFIXES))})'
@@ -50,8 +55,8 @@ def read_rows(path: Path, root: Path | None = None) -> list[tuple[Segment, Row]]
     found: dict[tuple, tuple[Segment, Row]] = {}
     for origin, row in _rows(path, root):
         item = _item(row, root, origin)
-        segment = (item.offset, item.frames) if row.get('offset') else None
-        first, _ = found.setdefault((os.path.normpath(item.path), segment), (item, row))
+        stretch = (item.offset, item.frames) if row.get('offset') else (item.start, item.end)
+        first, _ = found.setdefault((os.path.normpath(item.path), stretch), (item, row))
         if first.label != item.label:
             raise InputError(
                 f'{item.origin}: {item.name} has the label {item.label!r} here, but '
@@ -222,10 +227,30 @@ def _item(row: Row, root: Path, origin: str) -> Segment:
         raise InputError(f'{origin}: the row has no path.')
     if '\\' in name and not os.path.exists(root / name):
         name = name.replace('\\', '/').removeprefix('./')
-    offset, frames = _count(row, 'offset', origin), _count(row, 'frames', origin)
     label = normalise(unescape(row.get('label', ''))) or None
-    shown = name if offset is None else f'{name}@{offset}+{frames or ""}'
-    return Segment(shown, _on_disk(root, name), origin, label, offset or 0, frames)
+    whole = Segment(name, _on_disk(root, name), origin, label)
+    offset = _count(row, 'offset', origin)
+    frames = _count(row, 'frames', origin)
+    if offset is not None:
+        return replace(whole, name=f'{name}@{offset}+{frames or ""}', offset=offset, frames=frames)
+    if row.get('start') or row.get('end'):
+        return _timed(whole, row)
+    # Beside a video, a number of frames alone describes it, and is often a few out.
+    return whole if os.path.isfile(whole.path) else replace(whole, frames=frames)
+
+
+def _timed(whole: Segment, row: Row) -> Segment:
+    origin = whole.origin
+    if whole.path.suffix.lower() in IMAGE_SUFFIXES or os.path.isdir(whole.path):
+        raise InputError(
+            f'{origin}: {whole.name} is not a video, so it has no start or end in seconds. Leave '
+            'them empty, or give raw frames an offset and a number of frames.'
+        )
+    start = read_seconds(row.get('start') or '0', origin)
+    end = read_seconds(row['end'], origin) if row.get('end') else None
+    if end is not None and end <= start:
+        raise InputError(f'{origin}: the end, {row["end"]}, must be after the start.')
+    return replace(whole, name=timed_name(whole.name, start, end), start=start, end=end)
 
 
 def _on_disk(root: Path, name: str) -> Path:

@@ -48,7 +48,8 @@ def _in_other_folders(*items: Segment) -> bool:
 
 
 def _place(item: Segment) -> tuple:
-    return normalise(os.path.normpath(item.path)), item.offset, item.frames
+    stretch = (item.start, item.end) if item.is_timed else (item.offset, item.frames)
+    return normalise(os.path.normpath(item.path)), item.is_timed, stretch
 
 
 def _name(item: Segment) -> str:

@@ -13,6 +13,7 @@ from mmi2v.demo.drawing import write_video
 from mmi2v.structures.segment import Segment
 
 BITS = 8
+H264 = '-c:v libx264 -pix_fmt yuv420p -preset veryfast -crf 12'
 
 needs_ffmpeg = pytest.mark.skipif(
     not shutil.which('ffmpeg') and not os.environ.get('CI'), reason='ffmpeg is not installed'

@@ -5,15 +5,17 @@ import signal
 import sys
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from fileio import faulty_decoder
 from fileio.media_files import item_of, make_photo, make_video, shown, start_python, touch
 
 from mmi2v.errors import InputError
-from mmi2v.fileio import decode
 from mmi2v.fileio import scan as scanning
+from mmi2v.fileio import video
 from mmi2v.fileio.cache import cache_sizes, clear_cache, remove_abandoned_writes
 from mmi2v.fileio.examine import examine, recall
+from mmi2v.fileio.features import load_array, save_array
 from mmi2v.fileio.isolation import run_isolated
 from mmi2v.fileio.scan import scan
 from mmi2v.fileio.store import FrameStore
@@ -148,24 +150,62 @@ def test_with_the_store_off_frames_come_from_the_file(tmp_path, store):
     assert recall(media, store) is None
 
 
-def test_a_damaged_or_cleared_store_says_what_to_do(tmp_path, store):
-    media = examined(make_video(tmp_path / 'a.mp4'), store)
-    for size in (500, 0):
-        os.truncate(store.frames_path(media.digest), size)
-        with pytest.raises(InputError, match='is damaged. Run `mmi2v cache --clear`'):
-            store.read(media, [0])
+@pytest.mark.parametrize('size', [0, 40, 500])
+@pytest.mark.parametrize('entry', ['frames/*/*.pack', 'facts/*/*.json', 'facts/*/*.npy'])
+def test_a_damaged_entry_is_made_again(tmp_path, store, entry, size):
+    item = item_of(make_video(tmp_path / 'a.mp4'))
+    segment = examine(item, store, lambda: None)
+    frames = store.read(segment, range(6))
+    (path,) = store.folder.glob(entry)
+    whole = path.read_bytes()
+    path.write_bytes(whole[: min(size, len(whole) - 3)])
+    assert recall(item, store) is None
+    assert np.array_equal(store.read(segment, range(6)), frames)
+    assert examine(item, store, lambda: None) == segment
+    assert path.read_bytes() == whole
+
+
+def test_clearing_the_cache_spares_other_files_and_a_run(tmp_path, store):
+    segment = examined(make_video(tmp_path / 'a.mp4'), store)
     touch(store.folder, 'frames/holiday/1.jpg', 'notes.txt')
     clear_cache(store.folder)
     left = {path.name for path in store.folder.rglob('*') if path.is_file()}
     assert left == {'1.jpg', 'notes.txt'}
-    with pytest.raises(InputError, match='The cache was cleared during the run'):
-        store.read(media, [0])
+    assert shown(store.read(segment, [2])) == [2]
+
+
+def test_a_damaged_array_is_a_miss(store):
+    array = np.arange(600, dtype=np.float16).reshape(2, 300).T
+    save_array(store, 'ab12', array)
+    assert np.array_equal(load_array(store, 'ab12'), array)
+    path = store.features_path('ab12')
+    whole = path.read_bytes()
+    for damaged in (b'', whole[:50], whole[:-9], whole[:300] + bytes(99) + whole[399:]):
+        path.write_bytes(damaged)
+        assert load_array(store, 'ab12') is None
+
+
+def test_a_read_only_cache_is_read_and_left_alone(tmp_path, store, monkeypatch):
+    old = item_of(make_video(tmp_path / 'old.mp4'))
+    new = item_of(make_video(tmp_path / 'new.mp4', range(10, 16)))
+    examine(old, store, lambda: None)
+    save_array(store, 'ab12', np.ones(2))
+    store.features_path('ab12').write_bytes(b'')
+    before = {path: path.stat().st_mtime_ns for path in store.folder.rglob('*')}
+    monkeypatch.setattr(os, 'access', lambda *_: False)  # modes don't bind root
+    read_only = FrameStore.at(store.folder)
+    assert recall(old, read_only).length == 6
+    found = scan([old, new], read_only, 'videos')
+    assert [shown(read_only.read(segment, [1])) for segment in found] == [[1], [11]]
+    save_array(read_only, 'ab12', np.zeros(2))
+    assert load_array(read_only, 'ab12').tolist() == [0, 0]
+    assert {path: path.stat().st_mtime_ns for path in store.folder.rglob('*')} == before
 
 
 def test_a_video_over_the_limit_is_refused_from_its_header(tmp_path, monkeypatch):
-    monkeypatch.setattr(decode, 'MAX_VIDEO_FRAMES', 5)
+    monkeypatch.setattr(video, 'MAX_VIDEO_FRAMES', 5)
     with pytest.raises(InputError, match='over the limit of 5 frames'):
-        decode.VideoFile(make_video(tmp_path / 'a.mp4'))
+        video.VideoFile(make_video(tmp_path / 'a.mp4'))
 
 
 @pytest.mark.parametrize('setting', [dict(quality=101), dict(short_side=0), dict(short_side='256')])

@@ -3,6 +3,7 @@ import os
 import numpy as np
 import pytest
 from fileio.media_files import (
+    H264,
     encode,
     ffmpeg,
     item_of,
@@ -17,10 +18,10 @@ from mmi2v.fileio.store import FrameStore, pack_key
 pytestmark = needs_ffmpeg
 
 COUNT = 60
-H264 = '-c:v libx264 -pix_fmt yuv420p -preset veryfast -crf 12'
 # Six frames in quick succession, and then only every ninth.
 UNEVEN = [index for index in range(COUNT) if index < 6 or index % 9 == 0]
 DROP = r'-vf select=lt(n\,6)+not(mod(n\,9)) -fps_mode vfr'
+RESERVED = 'colour_primaries=0:transfer_characteristics=0:matrix_coefficients=3'
 WHOLE = {
     'h264.mp4': f'{H264} -bf 3 -g 50 -sc_threshold 0 -movflags +faststart',
     'h264.mkv': H264,
@@ -34,6 +35,10 @@ WHOLE = {
     'vp9.webm': '-c:v libvpx-vp9 -pix_fmt yuv420p -deadline realtime',
     'animated.gif': '',
     'UPPER.MP4': H264,
+    'no_stamps.h264': H264,
+    'latin_title.avi': os.fsdecode(b'-c:v mpeg4 -q:v 2 -metadata title=caf\xe9'),
+    'reserved_colours.mp4': f'{H264} -bsf:v h264_metadata={RESERVED}',
+    'log_colours.mp4': f'{H264} -color_trc log100',
     '-ходьба #1 100%d.mp4': H264,
     os.fsdecode(b'latin\xe9.mp4'): H264,
 }

@@ -1,0 +1,104 @@
+"""What one pass over a video learns about each of its frames."""
+
+import zlib
+from dataclasses import dataclass
+from functools import cached_property
+
+import av
+import numpy as np
+
+from .video import VideoFile
+
+ROW = np.dtype(
+    [
+        ('stamp', '<f8'),
+        ('checksum', '<u4'),
+        ('is_key', '?'),
+        ('is_damaged', '?'),
+        ('colour', '<i2', 3),
+    ]
+)
+
+_MANY_COLOURS = (-1, -1, -1)
+_ONE_COLOUR_SPREAD = 2  # levels of 255. Footage that is merely very dark has several times this.
+_CLOCK_RESET_SECONDS = 1
+_TIME_TOLERANCE = 1e-3
+
+
+@dataclass(frozen=True)
+class FrameIndex:
+    """A video's frames in the order in which they decode.
+
+    Attributes:
+        rows: Each frame's stamp in seconds, a checksum, whether decoding can start at it, whether
+            the decoder met errors on the way to it, and its colour if it has only one.
+    """
+
+    rows: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def times(self) -> np.ndarray:
+        """When each frame starts, and then when the last ends, in ascending seconds."""
+        stamps = self.rows['stamp']
+        # Joined streams restart their clock. AVI stamps B-frames in the order of storage.
+        resets = np.flatnonzero(np.diff(stamps) < -_CLOCK_RESET_SECONDS) + 1
+        steps = np.concatenate([np.diff(np.sort(run)) for run in np.split(stamps, resets)])
+        usual_step = np.median(steps) if len(steps) else 0.04
+        steps = np.insert(steps, resets - np.arange(len(resets)) - 1, usual_step)
+        return max(stamps[0], 0) + np.cumsum(np.r_[0, steps, usual_step])
+
+    def frame_at(self, seconds: float) -> int:
+        """The frame that is on screen at that time, or the number of frames if it is over."""
+        return max(int(np.searchsorted(self.times, seconds + _TIME_TOLERANCE)) - 1, 0)
+
+    def frames_before(self, seconds: float) -> int:
+        """How many frames start before that time."""
+        return int(np.searchsorted(self.times[:-1], seconds - _TIME_TOLERANCE))
+
+    def only_colour(self, offset: int, length: int) -> np.ndarray | None:
+        """The RGB colour of a stretch that shows nothing else."""
+        colours = self.rows['colour'][offset : offset + length]
+        is_blank = colours.min() >= 0 and np.ptp(colours, axis=0).max() <= _ONE_COLOUR_SPREAD
+        return colours[0] if is_blank else None
+
+    def key_frames_up_to(self, position: int) -> np.ndarray:
+        return self._key_frames[: np.searchsorted(self._key_frames, position, 'right')]
+
+    def find_key_frame(self, video: VideoFile, frame: av.VideoFrame) -> int | None:
+        """The position of a key frame that a seek came upon, if there is no doubt about it."""
+        keys = self.rows[self._key_frames]
+        is_same = (keys['stamp'] == video.seconds_of(frame)) & (
+            keys['checksum'] == checksum_of(video, frame)
+        )
+        return int(self._key_frames[is_same][0]) if is_same.sum() == 1 else None
+
+    @cached_property
+    def _key_frames(self) -> np.ndarray:
+        return np.flatnonzero(self.rows['is_key'])
+
+
+def checksum_of(video: VideoFile, frame: av.VideoFrame) -> int:
+    return zlib.crc32(video.painter.glance(frame).data)
+
+
+def row_of(video: VideoFile, frame: av.VideoFrame, previous_stamp: float | None) -> np.ndarray:
+    """The row of the frame that ``video`` has just given. It takes up the video's errors."""
+    stamp = video.seconds_of(frame)
+    is_stamped = not np.isnan(stamp)
+    if not is_stamped:
+        stamp = 0 if previous_stamp is None else previous_stamp + 1 / video.rate
+    glance = video.painter.glance(frame)
+    # The glance may miss a small object, so it only rules frames out.
+    is_flat = _is_flat(glance) and _is_flat(video.painter.paint(frame))
+    colour = tuple(glance[0, 0].tolist()) if is_flat else _MANY_COLOURS
+    is_key = is_stamped and frame.key_frame
+    is_damaged = video.damaged > 0
+    video.damaged = 0
+    return np.array((stamp, zlib.crc32(glance.data), is_key, is_damaged, colour), ROW)
+
+
+def _is_flat(pixels: np.ndarray) -> bool:
+    return all(np.ptp(pixels[..., channel]) <= _ONE_COLOUR_SPREAD for channel in range(3))
