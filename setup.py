@@ -46,6 +46,9 @@ setup(
         'numpy',
         'opencv-contrib-python>=4.11',
         'pillow',
+        'pillow-heif',
+        'python-calamine',
+        'charset-normalizer>=3',
         'timm>=1.0',
         'open_clip_torch>=4.2',
         'huggingface_hub',
@@ -57,6 +60,15 @@ setup(
         'wrapt',
     ],
     extras_require={
-        'dev': ['build', 'hypothesis', 'mypy', 'pytest', 'pytest-xdist', 'ruff', 'transformers']
+        'dev': [
+            'build',
+            'hypothesis',
+            'mypy',
+            'openpyxl',
+            'pytest',
+            'pytest-xdist',
+            'ruff',
+            'transformers',
+        ]
     },
 )

@@ -4,18 +4,20 @@ import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..errors import InputError
 from ..fileio import domains
 from ..fileio.folders import is_class_tree
 from ..fileio.items import MEDIA_SUFFIXES, printable
-from ..fileio.labels import infer_classes
+from ..fileio.labels import NONE, infer_classes
 from ..fileio.lists import read_list
 from ..fileio.scan import scan
+from ..fileio.sources import is_names_file
 from ..fileio.store import FrameStore
 from ..structures.segment import Segment
+from ..structures.tables import NONE_LABEL
 
 _KIND_NAMES = dict(image='photo', video='video', raw='raw-frame clip')
 
@@ -46,10 +48,17 @@ def check(paths: Sequence[str | Path], answers: str | Path | None = None) -> Che
     report = _Report()
     with report.noting_refusal():
         source, target = _roles(places, answers_path)
-        classes, source_media = _check_source(report, source) if source else (None, [])
-        target_media = _check_target(report, target, answers_path, classes) if target else []
-        pairs = domains.in_both(source_media, target_media)
-        report.add('In both domains', [f'{one.name} = {other.name}' for one, other in pairs], '')
+        data = domains.DataSettings(
+            source=_text(source),
+            target=_text(target),
+            answers=_text(answers_path),
+        )
+        classes, in_source = _check_source(report, data) if source else (None, [])
+        in_target = _check_target(report, data, classes) if target else []
+        pairs = domains.in_both(in_source, in_target)
+        report.add(
+            'In both domains', [f'{ours.name} = {theirs.name}' for ours, theirs in pairs], ''
+        )
     return report.result()
 
 
@@ -96,72 +105,96 @@ def _roles(paths: list[Path], answers: Path | None) -> tuple[Path | None, Path |
 def _is_labelled(path: Path) -> bool:
     if path.is_dir():
         return is_class_tree(path)
-    return path.suffix.lower() not in MEDIA_SUFFIXES and any(item.label for item in read_list(path))
+    if path.suffix.lower() in MEDIA_SUFFIXES:
+        return False
+    return is_names_file(path) or any(item.label for item in read_list(path))
 
 
-def _check_source(report: _Report, path: Path) -> tuple[list[str] | None, list[Segment]]:
-    classes, media = None, []
+def _text(path: Path | None) -> str | None:
+    return None if path is None else str(path)
+
+
+def _check_source(
+    report: _Report, data: domains.DataSettings
+) -> tuple[list[str] | None, list[Segment]]:
+    classes = None
+    segments = []
     with report.noting_refusal():
-        classes, items, labels = domains.list_source(domains.DataSettings(source=str(path)))
-        media = _examine(report, 'source', path, items)
-        _describe_files(report, media, labels, classes)
-        domains.readable_labels(media, labels, classes)
-    return classes, media
+        classes, items, labels = domains.list_source(data)
+        segments = _examine(report, 'source', data.path('source'), items)
+        _describe_files(report, segments, labels, classes)
+        bare = sorted(set(range(len(classes))) - set(labels))
+        title = 'With only a name, which only the default recipe takes'
+        report.add(title, [classes[number] for number in bare])
+        domains.readable_labels(segments, labels, classes)
+    return classes, segments
 
 
 def _check_target(
-    report: _Report, path: Path, answers: Path | None, classes: list[str] | None
+    report: _Report, data: domains.DataSettings, classes: list[str] | None
 ) -> list[Segment]:
-    media = []
+    segments = []
     with report.noting_refusal():
-        items = domains.list_unlabelled(path)
-        media = _examine(report, 'target', path, items)
+        items = domains.list_unlabelled(data.path('target'))
+        segments = _examine(report, 'target', data.path('target'), items)
         labels: list[int | None] = [None] * len(items)
         names: list[str] = []
-        if answers:
+        if data.answers:
             with report.noting_refusal():
-                known = classes or infer_classes(read_list(answers))
-                data = domains.DataSettings(answers=str(answers))
-                labels, names = domains.read_answers(data, items, known), known
+                known = classes or infer_classes(read_list(data.path('answers')))
+                labels = domains.read_answers(
+                    data if classes else replace(data, source=None), items, known
+                )
+                names = known
+                if NONE_LABEL in labels:
+                    names = [*known, NONE]
+                    labels = [len(known) if label == NONE_LABEL else label for label in labels]
                 pairs = zip(items, labels, strict=True)
                 report.add('Without an answer', [item.name for item, n in pairs if n is None])
-        _describe_files(report, media, labels, names)
-    return media
+        _describe_files(report, segments, labels, names)
+    return segments
 
 
 def _examine(report: _Report, role: str, path: Path, items: list[Segment]) -> list[Segment]:
-    media = scan(items, FrameStore.at(keeps_frames=False), f'the {role}')
+    segments = scan(items, FrameStore.at(keeps_frames=False), f'the {role}')
     report.lines.append(f'{role.title()}: {path}')
+    readable = [segment for segment in segments if segment.is_readable]
     for kind, name in _KIND_NAMES.items():
-        if lengths := [one.length for one in media if one.length and one.kind == kind]:
+        if lengths := [segment.length for segment in readable if segment.kind == kind]:
             count = f'  {len(lengths):,} {name}{"s" * (len(lengths) > 1)}'
             report.lines.append(count if kind == 'image' else f'{count} of {_spread(lengths)}')
     with report.noting_refusal():
-        domains.require_mostly_readable(media, f'the {role}')
-    return media
+        domains.require_mostly_readable(segments, f'the {role}')
+    return segments
 
 
 def _spread(lengths: list[int]) -> str:
-    shortest, longest = min(lengths), max(lengths)
+    shortest = min(lengths)
+    longest = max(lengths)
     if shortest == longest:
         return f'{shortest:,} frame{"s" * (shortest > 1)}'
     return f'{shortest:,} to {longest:,} frames (median {statistics.median_low(lengths):,})'
 
 
 def _describe_files(
-    report: _Report, media: list[Segment], labels: Sequence[int | None], classes: list[str]
+    report: _Report, segments: list[Segment], labels: Sequence[int | None], classes: list[str]
 ) -> None:
-    readable = [(one, label) for one, label in zip(media, labels, strict=True) if one.length]
+    readable = [
+        (segment, label) for segment, label in zip(segments, labels, strict=True) if segment.length
+    ]
     counts = Counter(label for _, label in readable)
     report.add('Classes', [f'{counts[n]:>7,}  {name}' for n, name in enumerate(classes)])
-    noted = [(one.length, f'{one.name}: {one.note}') for one in media if one.note]
+    noted = [
+        (segment.length, f'{segment.name}: {segment.note}') for segment in segments if segment.note
+    ]
     report.add('Unreadable', [text for frames, text in noted if not frames])
     report.add('Used, with a note', [text for frames, text in noted if frames])
 
     by_content = defaultdict(list)
-    for one, label in readable:
-        by_content[one.digest].append((one.name, label))
-    conflicts, repeats = [], []
+    for segment, label in readable:
+        by_content[segment.digest].append((segment.name, label))
+    conflicts = []
+    repeats = []
     for copies in (group for group in by_content.values() if len(group) > 1):
         if len({label for _, label in copies} - {None}) > 1:
             named = (name if n is None else f'{name} ({classes[n]})' for name, n in copies)

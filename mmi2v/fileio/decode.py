@@ -4,21 +4,14 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 
-from ..errors import InputError
+from .photos import open_photo
 
 
 def read_image(path: Path, short_side: int | None = None) -> np.ndarray:
     """A photo as a viewer shows it: turned by its EXIF tag, with white behind transparency."""
-    with Image.open(path) as file:
-        if file.format == 'EPS':  # Pillow would run it as a program, with Ghostscript
-            raise InputError('it is PostScript, not a photo')
-        if short_side:
-            file.draft('RGB', (short_side, short_side))
-        image = ImageOps.exif_transpose(file)
-    if image.mode.startswith('I'):  # 16-bit grey, which `convert` would clip to white
-        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    image = open_photo(path, short_side)
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new('RGBA', image.size, 'white'), image.convert('RGBA'))
     return shrink(np.asarray(image.convert('RGB')), short_side)

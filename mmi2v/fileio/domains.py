@@ -5,19 +5,21 @@ The target's answers are kept apart from all three, so that training code never 
 
 import os
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 from ..errors import InputError
 from ..log import logger
 from ..structures.segment import Segment
-from .folders import class_folders, list_class_folders, list_videos
-from .items import IMAGE_SUFFIXES, MEDIA_SUFFIXES, VIDEO_SUFFIXES, normalise, printable
-from .labels import check_classes, class_numbers, infer_classes, look_up, read_classes
+from .classes import Classes, read_classes
+from .folders import list_videos
+from .items import IMAGE_SUFFIXES, VIDEO_SUFFIXES, printable
+from .labels import look_up
 from .lists import read_list
 from .scan import scan
+from .sources import Source, given_classes, read_source, require_labels
 from .spans import is_blank
 from .store import FrameStore, digest_of
 
@@ -33,7 +35,7 @@ class DataSettings:
     target: str | None = None
     test: str | None = None
     answers: str | None = None
-    classes: str | Sequence[str] | None = None
+    classes: str | Sequence[str] | Mapping[str, str] | None = None
     source_root: str | None = None
     target_root: str | None = None
     hint: str = ''
@@ -48,16 +50,26 @@ class DataSettings:
     def root(self, domain: str) -> Path | None:
         return self.path(f'{domain}_root') if getattr(self, f'{domain}_root') else None
 
+    def named_classes(self) -> Classes | None:
+        if isinstance(self.classes, str | os.PathLike):
+            return read_classes(self.path('classes'))
+        return given_classes(self.classes) if self.classes else None
+
 
 @dataclass(frozen=True)
 class Listing:
-    """The items of a run. ``labels`` are the source's. With no ``test``, the target is tested."""
+    """The items of a run. ``labels`` are the source's. With no ``test``, the target is tested.
+
+    The source may have no items of some classes, or none at all. ``descriptions`` are by class
+    name, for the classes that have one.
+    """
 
     classes: list[str]
     source: list[Segment]
     labels: list[int]
     target: list[Segment]
     test: list[Segment] | None
+    descriptions: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -82,28 +94,31 @@ class Domains:
     source: Domain
     target: Domain
     test: Domain
+    descriptions: dict[str, str] = field(default_factory=dict)
 
 
 def list_source(data: DataSettings) -> tuple[list[str], list[Segment], list[int]]:
     """The classes, the source's items and their class numbers."""
+    source = _read_source(data)
+    return source.classes.names, source.items, source.labels
+
+
+def _read_source(data: DataSettings, leave_out: Sequence[Path] = ()) -> Source:
+    unlabelled = [Path(path).expanduser() for path in (data.target, data.test) if path]
     path = data.path('source')
-    if path.is_file() and path.suffix.lower() in MEDIA_SUFFIXES:
-        raise InputError(f'The source {path} is one file. Give class folders or a list.')
-    items = list_class_folders(path) if path.is_dir() else read_list(path, data.root('source'))
-    if not items:
-        raise InputError(f'The source {path} holds no photos or videos.')
-    if isinstance(data.classes, str | os.PathLike):
-        classes = read_classes(data.path('classes'))
-    elif data.classes:
-        classes = [normalise(str(name)) for name in data.classes]
-    elif path.is_dir():
-        classes = [normalise(name) for name in class_folders(path)]
-    else:
-        classes = infer_classes(items)
-    labels = class_numbers(items, classes)
-    check_classes(classes, 'data.classes' if data.classes else path)
-    _require_every_class(classes, labels, f'{path} has nothing')
-    return classes, items, labels
+    return read_source(path, data.root('source'), data.named_classes(), [*unlabelled, *leave_out])
+
+
+def require_examples(data: Listing | Domains) -> None:
+    """Refuse classes that have only a name, for a recipe that learns from examples alone."""
+    labels = (data.labels if isinstance(data, Listing) else data.source.labels) or []
+    if not labels:
+        raise InputError(
+            'The source has only the names of classes, and this recipe learns from examples. '
+            'Give it class folders or a list, or use the default recipe.'
+        )
+    complaint = 'This recipe learns from examples, and the source has nothing'
+    require_labels(set(range(len(data.classes))), labels, data.classes, complaint)
 
 
 def list_unlabelled(path: Path, root: Path | None = None) -> list[Segment]:
@@ -122,20 +137,34 @@ def list_unlabelled(path: Path, root: Path | None = None) -> list[Segment]:
 
 
 def read_answers(data: DataSettings, items: list[Segment], classes: list[str]) -> list[int | None]:
-    """Each item's true class, where the answers give one."""
+    """Each item's true class or ``NONE_LABEL``, where the answers give one."""
     if not data.answers:
         return [None] * len(items)
-    found = look_up(data.path('answers'), items, classes, data.root('target'))
+    found = look_up(data.path('answers'), items, classes, data.root('target'), own_numbers(data))
     return [entry[0] if entry else None for entry in found]
 
 
-def list_domains(data: DataSettings) -> Listing:
-    """Read every folder and list, but decode nothing, so that a typing error shows at once."""
-    classes, source, labels = list_source(data)
+def own_numbers(data: DataSettings) -> dict[int, str]:
+    """The numbers that the classes' file or the source's list gives the classes, if it does."""
+    classes = data.named_classes()
+    if not classes and data.source and Path(data.source).expanduser().is_file():
+        classes = _read_source(data).classes
+    return classes.name_of_number if classes else {}
+
+
+def list_domains(data: DataSettings, leave_out: Sequence[Path] = ()) -> Listing:
+    """Read every folder and list, but decode nothing, so that a typing error shows at once.
+
+    Neither the target nor any of the folders ``leave_out`` is a class, if it lies in the source.
+    """
+    source = _read_source(data, leave_out)
+    classes = source.classes.names
+    if bare := sorted(set(range(len(classes))) - set(source.labels)):
+        logger.info(f'{len(bare)} of the classes have no examples, such as {classes[bare[0]]!r}.')
     target = list_unlabelled(data.path('target'), data.root('target'))
     test = list_unlabelled(data.path('test'), data.root('target')) if data.test else None
     read_answers(data, test or target, classes)
-    return Listing(classes, source, labels, target, test)
+    return Listing(classes, source.items, source.labels, target, test, source.classes.descriptions)
 
 
 def load_domains(listing: Listing, store: FrameStore) -> Domains:
@@ -145,7 +174,8 @@ def load_domains(listing: Listing, store: FrameStore) -> Domains:
     test = load_domain(listing.test, store, 'the test set', False) if listing.test else target
     if shared := in_both(source.segments, target.segments):
         logger.warning(f'{len(shared)} files are in both domains, such as {shared[0][1].name}')
-    return Domains(listing.classes, replace(source, labels=labels), target, test)
+    source = replace(source, labels=labels)
+    return Domains(listing.classes, source, target, test, listing.descriptions)
 
 
 def load_domain(items: list[Segment], store: FrameStore, what: str, trains: bool = True) -> Domain:
@@ -164,6 +194,8 @@ def load_domain(items: list[Segment], store: FrameStore, what: str, trains: bool
 def require_mostly_readable(everything: list[Segment], what: str) -> None:
     """Blank videos are no sign of a wrong path or a broken copy, so they alone don't count."""
     failed = [segment for segment in everything if not segment.is_readable]
+    if not failed:
+        return
     if len(failed) == len(everything) and all(map(is_blank, failed)):
         raise InputError(f'Nothing can be seen in {what}: {failed[0].name}: {failed[0].note}.')
     reasons = Counter(segment.note for segment in failed if not is_blank(segment))
@@ -177,9 +209,9 @@ def require_mostly_readable(everything: list[Segment], what: str) -> None:
 
 
 def readable_labels(source: list[Segment], labels: list[int], classes: list[str]) -> list[int]:
-    """The labels of the readable segment, among which every class must remain."""
+    """The labels of the readable segment, among which each class that had any must remain."""
     kept = [label for label, segment in zip(labels, source, strict=True) if segment.length]
-    _require_every_class(classes, kept, 'The source has no readable file')
+    require_labels(set(labels), kept, classes, 'The source has no readable file')
     return kept
 
 
@@ -189,9 +221,3 @@ def in_both(source: list[Segment], target: list[Segment]) -> list[tuple[Segment,
     return [
         (by_digest[segment.digest], segment) for segment in target if segment.digest in by_digest
     ]
-
-
-def _require_every_class(classes: list[str], labels: list[int], complaint: str) -> None:
-    if empty := sorted(set(range(len(classes))) - set(labels)):
-        names = ', '.join(repr(classes[number]) for number in empty[:10])
-        raise InputError(f'{complaint} for the class {names}. Add examples, or remove the class.')

@@ -9,7 +9,7 @@ Item = Segment  # until the engine is rebuilt
 
 IMAGE_SUFFIXES = frozenset(
     {'.jpg', '.jpeg', '.jpe', '.jfif', '.png', '.webp', '.bmp', '.tif', '.tiff', '.avif', '.ppm'}
-    | {'.heic', '.heif'}  # can't be decoded, but must be named as such and not passed over
+    | {'.heic', '.heif', '.hif'}
 )
 VIDEO_SUFFIXES = frozenset(
     {'.mp4', '.m4v', '.mov', '.avi', '.mkv', '.webm', '.mpg', '.mpeg', '.wmv', '.asf', '.flv'}

@@ -3,28 +3,42 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ..errors import InputError, suggest
 from ..structures.segment import Segment
+from ..structures.tables import NONE_LABEL
+from .classes import MAX_CLASSES, Classes
 from .items import normalise
-from .lists import Row, read_lines, read_rows
+from .lists import read_rows
 from .matching import match_items
+from .rows import Row
 
-MAX_CLASSES = 10_000
-_WHOLE_NUMBER = re.compile(r'-?\d{1,15}(\.0+)?')
+NONE = 'none'
+_WHOLE_NUMBER = re.compile(r'-?\d{1,15}([.,]0+)?')
 
 
-def read_classes(path: Path) -> list[str]:
-    """One name a line, which a spreadsheet may have quoted, or padded with empty cells."""
-    names = (line.strip(' \t,;') for _, line in read_lines(path))
-    unquoted = (
-        name[1:-1].replace('""', '"') if name[0] == '"' == name[-1] else name for name in names
-    )
-    classes = list(map(normalise, unquoted))
-    check_classes(classes, path)
-    return classes
+def numbered_classes(rows: Sequence[tuple[Segment, Row]]) -> Classes | None:
+    """The classes of a list that gives each label twice, as a number and as a name."""
+    name_of_number: dict[int, str] = {}
+    number_of_name: dict[str, int] = {}
+    for item, row in rows:
+        cells = [normalise(row.get(key, '')) for key in ('label', 'class_name', 'class_number')]
+        numbers = [_whole(cell) for cell in cells if _WHOLE_NUMBER.fullmatch(cell)]
+        names = [cell for cell in cells if cell and not _WHOLE_NUMBER.fullmatch(cell)]
+        if not numbers or not names:
+            continue
+        known_name = name_of_number.setdefault(numbers[0], names[0])
+        known_number = number_of_name.setdefault(names[0].casefold(), numbers[0])
+        if (known_name.casefold(), known_number) != (names[0].casefold(), numbers[0]):
+            raise InputError(
+                f'{item.origin}: class {numbers[0]} is {names[0]!r} here, but an earlier row has '
+                f'class {known_number} as {known_name!r}. Give each class one number and one '
+                'name, or remove one of the two columns.'
+            )
+    ordered = dict(sorted(name_of_number.items()))
+    return Classes(list(ordered.values()), name_of_number=ordered) if ordered else None
 
 
 def infer_classes(items: Sequence[Segment]) -> list[str]:
@@ -36,9 +50,10 @@ def infer_classes(items: Sequence[Segment]) -> list[str]:
     if not labels or not all(map(_WHOLE_NUMBER.fullmatch, labels)):
         _refuse_lookalikes(list(spellings.values()), items)
         return labels
-    lowest, highest = (pick(int(float(label)) for label in labels) for pick in (min, max))
+    lowest = min(map(_whole, labels))
+    highest = max(map(_whole, labels))
     if highest >= MAX_CLASSES:
-        item = next(item for item in items if item.label and float(item.label) == highest)
+        item = next(item for item in items if item.label and _whole(item.label) == highest)
         raise InputError(
             f'{item.origin}: the label {highest} is over the limit of {MAX_CLASSES:,} classes.'
         )
@@ -63,51 +78,55 @@ def _refuse_lookalikes(commonest_first: list[str], items: Sequence[Segment]) -> 
             )
 
 
-def check_classes(classes: Sequence[str], origin: object) -> None:
-    if not 2 <= len(classes) <= MAX_CLASSES:
-        count = f'over {MAX_CLASSES:,}' if len(classes) > MAX_CLASSES else len(classes)
-        raise InputError(f'{origin} has {count} classes, but needs from 2 to {MAX_CLASSES:,}.')
-    seen: dict[str, str] = {}
-    for name in classes:
-        if (key := name.casefold()) in seen:
-            raise InputError(f'{origin} has both {seen[key]!r} and {name!r}. Use one spelling.')
-        seen[key] = name
+def class_numbers(
+    items: Sequence[Segment],
+    classes: Sequence[str],
+    name_of_number: Mapping[int, str] | None = None,
+    may_be_none: bool = True,
+) -> list[int]:
+    """Each item's class, from a label that is a class's name or number, or ``none``.
 
-
-def class_numbers(items: Sequence[Segment], classes: Sequence[str]) -> list[int]:
-    """Each item's label, given as a class's name or its number from 0."""
-    by_name = {name.casefold(): number for number, name in enumerate(classes)}
+    Numbers count from 0, unless ``name_of_number`` gives a file's own.
+    """
+    by_name = {NONE: NONE_LABEL} if may_be_none else {}
+    by_name |= {name.casefold(): number for number, name in enumerate(classes)}
     # Names such as '1' or '10' must not be taken for positions in one row and names in the next.
-    by_position = all(
+    takes_numbers = all(
         name == str(number) or not _WHOLE_NUMBER.fullmatch(name)
         for number, name in enumerate(classes)
     )
+    name_of_number = name_of_number or dict(enumerate(classes))
     numbers = []
     for item in items:
-        if item.label is None:
+        if (label := item.label) is None:
             form = '"folder frames label"' if item.frames else '"path,label"'
             raise InputError(
                 f'{item.origin}: {item.name} has no label. Rows need {form}, and a header must '
                 'call that column "label".'
             )
-        number = by_name.get(item.label.casefold())
-        if number is None and by_position and _WHOLE_NUMBER.fullmatch(item.label):
-            number = int(float(item.label))
-            if not 0 <= number < len(classes):
+        if label.casefold() not in by_name and takes_numbers and _WHOLE_NUMBER.fullmatch(label):
+            if _whole(label) not in name_of_number:
                 raise InputError(
-                    f'{item.origin}: the label {number} is out of range. Class numbers start at '
-                    f'0 and end at {len(classes) - 1}.'
+                    f'{item.origin}: the label {_whole(label)} is out of range. Class numbers '
+                    f'start at {min(name_of_number)} and end at {max(name_of_number)}.'
                 )
-        if number is None:
-            raise InputError(
-                f'{item.origin}: {item.label!r} is not a class. {suggest(item.label, classes)}'
-            )
-        numbers.append(number)
+            label = name_of_number[_whole(label)]
+        if label.casefold() not in by_name:
+            raise InputError(f'{item.origin}: {label!r} is not a class. {suggest(label, classes)}')
+        numbers.append(by_name[label.casefold()])
     return numbers
 
 
+def _whole(label: str) -> int:
+    return int(re.split('[.,]', label)[0])
+
+
 def look_up(
-    path: Path, items: Sequence[Segment], classes: Sequence[str], root: Path | None = None
+    path: Path,
+    items: Sequence[Segment],
+    classes: Sequence[str],
+    root: Path | None = None,
+    name_of_number: Mapping[int, str] | None = None,
 ) -> list[tuple[int, Row] | None]:
     """The class and row that the list at ``path`` gives each of ``items``, if it gives one.
 
@@ -120,6 +139,6 @@ def look_up(
             f'{path} labels none of the videos, such as {items[0].name}. It needs "path,label" '
             'rows, and a header must use those two words.'
         )
-    numbers = class_numbers([row for row, _ in matched.values()], classes)
+    numbers = class_numbers([row for row, _ in matched.values()], classes, name_of_number)
     found = {at: (n, matched[at][1]) for at, n in zip(matched, numbers, strict=True)}
     return [found.get(position) for position in range(len(items))]

@@ -84,6 +84,14 @@ def test_one_path_of_each_form(root, path, start):
     assert result.ok and result.text.startswith(start)
 
 
+def test_names_alone_and_answers_of_none(root):
+    (root / 'names.txt').write_text('jump\nrun\n')
+    (root / 'none.csv').write_text('v.mp4,none\ncut.avi,run\n')
+    result = check(['names.txt', 'target'], 'none.csv')
+    assert result.ok and 'only the default recipe takes (2):\n    jump\n    run\n' in result.text
+    assert '1  run\n          1  none\n' in result.text
+
+
 def test_answers_alone_give_the_classes():
     assert '  Classes (1):\n          2  run\n' in check(['target'], 'answers.csv').text
 

@@ -9,6 +9,7 @@ from mmi2v.errors import InputError
 from mmi2v.fileio.atomic import write_text
 from mmi2v.fileio.domains import DataSettings, list_unlabelled, read_answers
 from mmi2v.fileio.tables import format_csv
+from mmi2v.structures.tables import NONE_LABEL
 
 CLASSES = ['jump', 'run', 'sit down']
 
@@ -34,6 +35,12 @@ def answers_for(root, text, items=None, classes=CLASSES):
 def test_every_spelling_gives_the_same_answers(tmp_path, text):
     touch(tmp_path, 'target/x/a.mp4', 'target/y/b 1.mp4')
     assert answers_for(tmp_path, text) == [1, 2]
+
+
+def test_an_answer_may_be_none_unless_a_class_is_called_that(tmp_path):
+    touch(tmp_path, 'target/a.mp4', 'target/b.mp4')
+    assert answers_for(tmp_path, 'a.mp4,None\nb.mp4,run') == [NONE_LABEL, 1]
+    assert answers_for(tmp_path, 'a.mp4,None\nb.mp4,run', classes=['none', 'run']) == [0, 1]
 
 
 def test_files_of_one_name_are_told_apart_by_their_folders(tmp_path):

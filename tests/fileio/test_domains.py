@@ -97,7 +97,7 @@ def test_wrong_labels_are_refused(tmp_path, text, classes, message):
 @pytest.mark.parametrize(
     ('extra', 'settings', 'message'),
     [
-        ('source/sit/.DS_Store', {}, "has nothing for the class 'sit'"),
+        ('source/sit/a.cr2', {}, "sit has files such as 'a.cr2', but no photo or video"),
         ('source/a.jpg', {}, 'a.jpg is in no class folder'),
         ('empty/notes.txt', dict(target='empty'), 'empty holds no videos'),
         ('a.jpg', dict(target='a.jpg'), 'a.jpg is a photo'),

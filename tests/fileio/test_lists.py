@@ -1,7 +1,9 @@
 import csv
+import datetime
 import io
 import unicodedata
 
+import openpyxl
 import pytest
 from fileio.media_files import make_frames, touch
 from hypothesis import given, settings
@@ -42,6 +44,8 @@ SPELLINGS = {
     'header with spaces': 'path label\n' + typed(ROWS, ' '),
     'comments': '# made on Monday\n' + typed(ROWS, ' ') + '#\n# the end\n',
     'title': 'Video list\n\n' + table([('File name', 'Class'), *ROWS]),
+    'German header': 'Meine Filme\n' + table([('Datei', 'Klasse'), *ROWS], ';'),
+    'Japanese header': table([('ファイル', 'クラス'), *ROWS]),
     'separator hint': 'sep=;\n' + table([('path', 'label'), *ROWS], ';'),
     'pandas index': table([('', 'label', 'path'), *((7, b, a) for a, b in ROWS)]),
     'remarks': table([('path', 'label', 'remark'), *((*row, 'dark,\n\nx.mp4') for row in ROWS)]),
@@ -81,6 +85,35 @@ def test_any_rows_read_back(tmp_path_factory, rows, gap, has_header, mark, endin
     header = [('path', 'label')] * has_header
     text = table(header + rows, gap) if has_header and gap != ' ' else typed(header + rows, gap)
     assert pairs(read(tmp_path_factory.getbasetemp(), mark + text.replace('\n', ending))) == rows
+
+
+@pytest.mark.parametrize(('encoding', 'gap'), [('utf-16', '\t'), ('cp1252', ';')])
+def test_excels_other_encodings(tmp_path, encoding, gap):
+    rows = [('Straße.mp4', 'Fußball'), ('b.mp4', 'Équitation')]
+    assert pairs(read(tmp_path, table([('path', 'label'), *rows], gap).encode(encoding))) == rows
+
+
+@pytest.mark.parametrize('header', [[], [('Video', 'Class')]])
+def test_a_spreadsheet_is_a_list(tmp_path, header):
+    book = openpyxl.Workbook()
+    for row in [(), *header, *ROWS, ('e.mp4', 3)]:
+        book.active.append(row)
+    book.save(tmp_path / 'list.xlsx')
+    items = read_list(tmp_path / 'list.xlsx')
+    assert pairs(items) == [*ROWS, ('e.mp4', '3')]
+    assert items[-1].origin.endswith(f'list.xlsx:{5 + len(header)}')
+
+
+def test_a_spreadsheets_times_are_times(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(('path', 'start', 'end'))
+    book.active.append(('a.mp4', 2.5, datetime.time(1, 2, 3)))
+    book.save(tmp_path / 'list.xlsx')
+    (item,) = read_list(tmp_path / 'list.xlsx')
+    assert (item.start, item.end) == (2.5, 3723)
+    (tmp_path / 'list.xlsx').write_text('path,label')
+    with pytest.raises(InputError, match='cannot be opened as a spreadsheet'):
+        read_list(tmp_path / 'list.xlsx')
 
 
 def test_paths_start_from_the_root_where_one_is_given(tmp_path):
@@ -140,8 +173,9 @@ def test_rows_of_raw_frames(tmp_path, line, folder, segment, label):
         ('path,label\n,run', 'txt:2: the row has no path'),
         ('path,label,remark\na.mp4,run,"dark\nb.mp4,run,', 'txt:2: a double quote opens here'),
         ('path,offset,frames\nclip,-1,5', "txt:2: offset must be a whole number, not '-1'"),
-        ('a.mp4 0'.encode('utf-16'), 'is not UTF-8 text. Save it as "CSV UTF-8"'),
-        ('café.mp4 0'.encode('cp1252'), 'is not UTF-8 text'),
+        ('ходьба.mp4 плавание'.encode('cp1251'), 'encoding is unclear. Save it as "CSV UTF-8"'),
+        ('Datei;Dauer;Klasse\na.mp4;7;Ring', 'txt:1: the header .* does not say which column'),
+        ('Klasse;Datei\nRing;a.mp4', 'txt:1: the header .* Call them "path" and "label"'),
         ('a.mp4 0'.encode('utf-16-le'), 'holds NUL bytes'),
         pytest.param('x' * 200_000, 'is not a list', id='one huge line'),
     ],

@@ -1,7 +1,9 @@
 import struct
 import zlib
 
+import cv2
 import numpy as np
+import pillow_heif
 import pytest
 from fileio.media_files import index_of, item_of, make_photo, numbered_frame, shown
 from PIL import Image
@@ -30,6 +32,16 @@ FORMS = {
     'photo.tiff': ('RGB', 'TIFF'),
 }
 
+# Each form's white.
+DEEP = {
+    'twelve_bit.tif': np.uint16(4095),
+    'sixteen_bit.tif': np.uint16(65535),
+    'thirty_two_bit.tif': np.int32(2**31 - 1),
+    'float.tif': np.float32(1),
+    'float_bytes.tif': np.float32(255),
+}
+RAMP = np.linspace(0, 1, 48).reshape(4, 4, 3)
+
 
 @pytest.fixture(scope='module')
 def store(tmp_path_factory):
@@ -46,6 +58,15 @@ def found(tmp_path_factory, store):
         exif = Image.Exif()
         exif[0x0112] = orientation
         picture.transpose(turn).save(root / f'exif{orientation}.jpg', exif=exif)
+    pillow_heif.from_pillow(picture).save(root / 'phone.HEIC')
+    exif[0x0112] = 6
+    turned = pillow_heif.from_pillow(picture.transpose(STORED[6]))
+    turned.save(root / 'turned.heic', exif=exif.tobytes())
+    for name, white in DEEP.items():
+        values = (RAMP * white).astype(white.dtype)
+        plain = [cv2.IMWRITE_TIFF_COMPRESSION, 1]
+        cv2.imwrite(str(root / f'colour_{name}'), values[..., ::-1], plain)
+        cv2.imwrite(str(root / f'grey_{name}'), values[..., 2], plain)
     Image.new('L', (8, 8), 100).save(root / 'grey.jpg')
     Image.fromarray(np.full((8, 8), 100 * 257, np.uint16)).save(root / 'grey16.png')
     Image.new('RGBA', (8, 8), (0, 0, 0, 155)).save(root / 'alpha.png')
@@ -66,7 +87,9 @@ def found(tmp_path_factory, store):
     return {media.name: media for media in scan(items, store, 'photos')}
 
 
-@pytest.mark.parametrize('name', [*FORMS, *(f'exif{number}.jpg' for number in STORED)])
+@pytest.mark.parametrize(
+    'name', [*FORMS, 'phone.HEIC', 'turned.heic', *(f'exif{number}.jpg' for number in STORED)]
+)
 def test_a_photo_is_read_as_a_viewer_shows_it(found, store, name):
     media = found[name]
     assert (media.kind, media.length, media.note) == ('image', 1, '')
@@ -78,6 +101,13 @@ def test_a_photo_is_read_as_a_viewer_shows_it(found, store, name):
 @pytest.mark.parametrize('name', ['grey.jpg', 'grey16.png', 'alpha.png', 'grey_alpha.png'])
 def test_grey_stays_grey_and_white_lies_behind_transparency(found, store, name):
     assert store.read_original(found[name], [0])[0].tolist() == [[[100] * 3] * 8] * 8
+
+
+@pytest.mark.parametrize('name', DEEP)
+def test_a_deep_tiff_keeps_its_brightness(found, store, name):
+    for form, expected in (('colour', RAMP), ('grey', RAMP[..., [2, 2, 2]])):
+        (frame,) = store.read_original(found[f'{form}_{name}'], [0])
+        np.testing.assert_allclose(frame, 255 * expected, atol=1)
 
 
 def test_the_same_bytes_as_photo_and_as_video_do_not_share_frames(found, store):
