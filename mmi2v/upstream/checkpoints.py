@@ -4,6 +4,7 @@ mmengine's checkpoints, the model zoo's among them, hold ``HistoryBuffer`` objec
 that torch 2.6 and later refuse by default. Just those are let through here.
 """
 
+import argparse
 import pickle
 import re
 from pathlib import Path
@@ -37,6 +38,7 @@ def _allowed() -> list:
         (_inert_getattr, 'builtins.getattr'),
         *((rebuild_array, f'numpy.{core}.multiarray._reconstruct') for core in ('core', '_core')),
         *((rebuild_scalar, f'numpy.{core}.multiarray.scalar') for core in ('core', '_core')),
+        argparse.Namespace,  # timm's training script saves its arguments
         np.ndarray,
         np.dtype,
         *{type(np.dtype(code)) for code in '?bBhHiIlLefd'},

@@ -1,11 +1,16 @@
+import argparse
 import os
 
+import huggingface_hub
 import numpy as np
+import open_clip
 import pytest
 import safetensors.torch
 import timm
 import torch
 import torchvision
+from fileio.media_files import touch
+from mmaction.models.backbones import SwinTransformer3D
 from mmengine.logging import HistoryBuffer
 from support import tiny_3d
 
@@ -13,6 +18,7 @@ from mmi2v.errors import InputError
 from mmi2v.models import InceptionI3D
 from mmi2v.models.recognizers.building import build_recognizer
 from mmi2v.models.weights import load_backbone
+from mmi2v.models.weights.sources import find_weights
 
 
 def build(backbone, **options):
@@ -177,3 +183,103 @@ def test_dinov2_loads_from_the_layout_that_its_publisher_uses(tmp_path):
         load_backbone(ours, str(tmp_path / 'dino.pth'))
     assert all(value.equal(wanted[key]) for key, value in same.state_dict().items())
     assert smaller.pos_embed[:, 0].equal(wanted['pos_embed'][:, 0])
+
+
+def same(first, second):
+    wanted = second.state_dict()
+    return all(torch.allclose(value, wanted[key]) for key, value in first.state_dict().items())
+
+
+@pytest.mark.parametrize(
+    'template',
+    ['_orig_mod.0.{}', 'module._orig_mod.0.{}', '_orig_mod.module.0.{}', '0._orig_mod.{}'],
+)
+def test_a_training_scripts_checkpoint_loads(tmp_path, template):
+    theirs, ours = (torch.nn.Sequential(torch.nn.Linear(2, 2)) for _ in range(2))
+    weights = {template.format(key): value for key, value in theirs[0].state_dict().items()}
+    torch.save(dict(state_dict=weights, args=argparse.Namespace(lr=0.1)), tmp_path / 'last.pth.tar')
+    load_backbone(ours, str(tmp_path))
+    assert same(ours, theirs)
+
+
+@pytest.mark.parametrize('window', [3, 5])
+def test_video_swin_inflates_2d_weights_as_mmaction_does(tmp_path, window):
+    shape = dict(embed_dims=8, depths=(1, 1, 1, 1), num_heads=(1, 1, 2, 2))
+    options = dict(arch=shape, window_size=(2, 3, 3))
+    theirs = {'head.weight': torch.rand(10, 64)}
+    for name, value in SwinTransformer3D(**options).state_dict().items():
+        size = value.shape
+        if name == 'patch_embed.proj.weight':
+            size = value[:, :, 0].shape
+        elif name.endswith('bias_table'):
+            size = ((2 * window - 1) ** 2, size[1])
+        elif name.endswith('position_index'):
+            size = (window**2, window**2)
+        theirs[name.replace('norm3.', 'norm.')] = torch.rand(size)
+    torch.save(dict(model=theirs), tmp_path / 'swin.pth')
+    stock = SwinTransformer3D(**options, pretrained=str(tmp_path / 'swin.pth'))
+    stock.init_weights()
+    ours = build(dict(type='SwinTransformer3D', pretrained=stock.pretrained, **options)).backbone
+    assert same(ours, stock)
+
+
+def tiny_clip():
+    vision = dict(layers=1, width=8, head_width=4, patch_size=4, image_size=8)
+    return open_clip.CLIP(6, vision, dict(layers=1, width=4, heads=2, vocab_size=9))
+
+
+def test_a_downloaded_clip_folder_loads_in_open_clips_layout(tmp_path):
+    theirs = tiny_clip()
+    safetensors.torch.save_file(theirs.state_dict(), tmp_path / 'open_clip_model.safetensors')
+    (tmp_path / 'pytorch_model.bin').touch()
+    ours = tiny_clip()
+    load_backbone(ours, str(tmp_path))
+    assert same(ours, theirs)
+
+
+def test_a_downloaded_clip_folder_loads_in_its_publishers_layout(tmp_path):
+    theirs = tiny_clip()
+    vision = theirs.visual
+    weights = {
+        'logit_scale': theirs.logit_scale,
+        'visual_projection.weight': vision.proj.T,
+        'text_projection.weight': theirs.text_projection.T,
+        'vision_model.embeddings.class_embedding': vision.class_embedding,
+        'vision_model.embeddings.position_embedding.weight': vision.positional_embedding,
+        'text_model.embeddings.position_embedding.weight': theirs.positional_embedding,
+        'text_model.embeddings.position_ids': torch.arange(77),
+    }
+    layers = {
+        'vision_model.embeddings.patch_embedding': vision.conv1,
+        'vision_model.pre_layrnorm': vision.ln_pre,
+        'vision_model.post_layernorm': vision.ln_post,
+        'text_model.embeddings.token_embedding': theirs.token_embedding,
+        'text_model.final_layer_norm': theirs.ln_final,
+    }
+    for tower, model in (('vision_model', vision), ('text_model', theirs)):
+        (block,) = model.transformer.resblocks
+        at = f'{tower}.encoder.layers.0'
+        layers |= {f'{at}.layer_norm1': block.ln_1, f'{at}.layer_norm2': block.ln_2}
+        layers |= {f'{at}.mlp.fc1': block.mlp.c_fc, f'{at}.mlp.fc2': block.mlp.c_proj}
+        layers[f'{at}.self_attn.out_proj'] = block.attn.out_proj
+        for kind in ('weight', 'bias'):
+            parts = zip('qkv', getattr(block.attn, f'in_proj_{kind}').chunk(3), strict=True)
+            weights |= {f'{at}.self_attn.{part}_proj.{kind}': value for part, value in parts}
+    for name, layer in layers.items():
+        weights |= layer.state_dict(prefix=f'{name}.')
+    torch.save(weights, tmp_path / 'pytorch_model.bin')
+    ours = tiny_clip()
+    load_backbone(ours, str(tmp_path))
+    assert same(ours, theirs)
+
+
+def test_a_shipped_model_comes_from_its_pinned_commit(tmp_path, monkeypatch):
+    monkeypatch.setattr(huggingface_hub.constants, 'HF_HUB_CACHE', str(tmp_path))
+    repository = tmp_path / 'models--facebook--dinov2-small'
+    pinned = 'ed25f3a31f01632728cabb09d1542f84ab7b0056'
+    touch(repository, f'snapshots/{"a" * 40}/model.safetensors', 'refs/main')
+    (repository / 'refs/main').write_text('a' * 40)
+    with pytest.raises(InputError, match=f'fetch https://huggingface.co/.*/resolve/{pinned}/'):
+        find_weights('facebook/dinov2-small')
+    touch(repository, f'snapshots/{pinned}/model.safetensors')
+    assert find_weights('facebook/dinov2-small').parent.name == pinned

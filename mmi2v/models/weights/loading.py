@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
 
+from mmaction.models.backbones import SwinTransformer3D
+from mmaction.models.recognizers import BaseRecognizer
 from torch import Tensor, nn
 
 from ...errors import InputError
 from ...log import logger
-from .naming import common_name, from_transformers, reshape_for
+from .naming import common_name, from_transformers, inflate_swin, reshape_for
 from .sources import read_weights
 
 # What a file may hold beyond the backbone: the classifier it was trained with.
@@ -20,10 +21,14 @@ _OPTIONAL = re.compile(r'num_batches_tracked|relative_position_index|attn_mask|n
 def load_backbone(backbone: nn.Module, source: str) -> None:
     """Load a backbone's own weights, or the backbone out of a whole recognizer's."""
     weights = from_transformers(read_weights(source))
-    _load_matching(backbone, _under(weights, 'backbone.') or weights, source)
+    weights = _under(weights, 'backbone.') or weights
+    patches = weights.get('patch_embed.proj.weight')
+    if isinstance(backbone, SwinTransformer3D) and patches is not None and patches.ndim == 4:
+        weights = inflate_swin(backbone, weights)
+    _load_matching(backbone, weights, source)
 
 
-def load_recognizer(recognizer: Any, source: str) -> None:
+def load_recognizer(recognizer: BaseRecognizer, source: str) -> None:
     """Load an mmaction checkpoint. The classifier alone may differ, in its number of classes."""
     weights = read_weights(source)
     if not _under(weights, 'backbone.'):
@@ -63,7 +68,8 @@ def _under(weights: dict[str, Tensor], prefix: str) -> dict[str, Tensor]:
 
 def _load_matching(model: nn.Module, weights: dict[str, Tensor], source: str) -> None:
     offered = {common_name(name): value for name, value in weights.items()}
-    loaded, problems = {}, []
+    loaded = {}
+    problems = []
     for name, own in model.state_dict().items():
         value = offered.pop(common_name(name), None)
         if value is None:
