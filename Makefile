@@ -13,10 +13,12 @@ lint: .venv
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 
-# opencv-python and opencv-contrib-python share one folder, and only the second has TV-L1.
+# mmaction2 and mmengine each ask for an OpenCV wheel. Both use one folder and need libGL, so the one
+# headless wheel that has everything replaces them.
 .venv: setup.py constraints.txt
 	test -x .venv/bin/python || $(PYTHON) -m venv .venv
 	touch -t 200001010000 .venv
 	.venv/bin/pip install -c constraints.txt -e '.[dev]'
-	.venv/bin/pip install -c constraints.txt --force-reinstall --no-deps opencv-contrib-python
+	.venv/bin/pip uninstall -y opencv-python opencv-contrib-python
+	.venv/bin/pip install -c constraints.txt --force-reinstall --no-deps opencv-contrib-python-headless
 	touch .venv

@@ -5,6 +5,11 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+OPENCV_REMEDY = (
+    'Run `pip uninstall -y opencv-python opencv-contrib-python`, and then '
+    '`pip install --force-reinstall --no-deps opencv-contrib-python-headless`'
+)
+
 
 class InputError(ValueError):
     """A file, config or argument is wrong. The message names the cause and the remedy."""
@@ -40,5 +45,9 @@ def exit_on_error() -> Iterator[None]:
         yield
     except (InputError, TrainingError, OSError) as error:
         sys.exit(f'error: {error}')
+    except ImportError as error:
+        if error.name != 'cv2':
+            raise
+        sys.exit(f'error: OpenCV cannot be loaded ({error}). {OPENCV_REMEDY}.')
     except KeyboardInterrupt:
         sys.exit(130)

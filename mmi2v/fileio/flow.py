@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import cv2
 import numpy as np
 
-from ..errors import InputError, require_choice
+from ..errors import OPENCV_REMEDY, InputError, require_choice
 
 FLOW_BOUND = 20
 
@@ -16,9 +16,8 @@ def flow_estimator(method: str) -> cv2.DenseOpticalFlow:
         return cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
     if not hasattr(cv2, 'optflow') or not hasattr(cv2.optflow, 'DualTVL1OpticalFlow'):
         raise InputError(
-            "TV-L1 is in OpenCV's contrib build, which opencv-python has overwritten. Run "
-            '`pip install --force-reinstall --no-deps opencv-contrib-python`, or set '
-            "flow_method='dis'."
+            "TV-L1 is in OpenCV's contrib build, which opencv-python has overwritten. "
+            f"{OPENCV_REMEDY}, or set flow_method='dis'."
         )
     return cv2.optflow.DualTVL1OpticalFlow.create()
 
@@ -28,7 +27,9 @@ def compute_flow(frames: Iterable[np.ndarray], method: str) -> Iterator[np.ndarr
 
     The last frame repeats the flow before it, so both streams have the same length.
     """
-    estimator, previous, packed = flow_estimator(method), None, None
+    estimator = flow_estimator(method)
+    previous = None
+    packed = None
     for frame in frames:
         height, width = frame.shape[:2]
         # DIS refuses, or crashes on, frames much smaller than its patches' pyramid.
