@@ -6,7 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ..fileio.atomic import write_text
+from ..fileio.keeping import keep_if_changed, remember_written, write_keeping
 
 SIDE = 64
 FRAMES = 16
@@ -47,6 +47,12 @@ def write_video(path: Path, frames: Iterable[np.ndarray], codec: str = 'mp4v') -
         writer.release()
 
 
+def _write_video_keeping(path: Path, frames: Frames) -> None:
+    keep_if_changed(path)
+    write_video(path, frames)
+    remember_written(path)
+
+
 def _draw_set(
     root: Path, classes: tuple[str, ...], paint: Painter, source: int, target: int, seed: int
 ) -> Path:
@@ -57,31 +63,37 @@ def _draw_set(
         for number in range(source):
             frames = paint(rng, name, False)
             if len(frames) == 1:
-                cv2.imwrite(str(folder / f'{number:03}.jpg'), frames[0][..., ::-1])
+                encoded = cv2.imencode('.jpg', frames[0][..., ::-1])[1]
+                write_keeping(folder / f'{number:03}.jpg', encoded.tobytes())
             else:
-                write_video(folder / f'{number:03}.mp4', frames)
+                _write_video_keeping(folder / f'{number:03}.mp4', frames)
     answers = ['path,label']
     for number, name in enumerate(rng.permutation(classes * target)):
-        write_video(root / 'target' / f'{number:03}.mp4', paint(rng, name, True))
+        _write_video_keeping(root / 'target' / f'{number:03}.mp4', paint(rng, name, True))
         answers.append(f'{number:03}.mp4,{name}')
-    write_text(root / 'answers.csv', '\n'.join(answers) + '\n')
+    write_keeping(root / 'answers.csv', '\n'.join(answers) + '\n')
     return root
 
 
 def _shape_frames(rng: np.random.Generator, shape: str, is_target: bool) -> Frames:
-    scene, colour, radius = _scenery(rng), rng.uniform(170, 255, 3), rng.uniform(13, 19)
+    scene = _scenery(rng)
+    colour = rng.uniform(170, 255, 3)
+    radius = rng.uniform(13, 19)
     start, end = rng.uniform(22, SIDE - 22, (2, 2))
     if not is_target:
         return [_paint(scene, shape, start, radius, colour)]
     frames = [_paint(scene, shape, at, radius, colour) for at in np.linspace(start, end, FRAMES)]
-    gap, first = rng.integers(2, 6), rng.integers(FRAMES - 5)
+    gap = rng.integers(2, 6)
+    first = rng.integers(FRAMES - 5)
     frames[first : first + gap] = [scene] * gap
     return _degrade(rng, frames)
 
 
 def _motion_frames(rng: np.random.Generator, motion: str, is_target: bool) -> Frames:
-    scene, colour = _scenery(rng), rng.uniform(170, 255, 3)
-    ramp, held = np.linspace(0, 1, FRAMES), np.full(FRAMES, rng.uniform())
+    scene = _scenery(rng)
+    colour = rng.uniform(170, 255, 3)
+    ramp = np.linspace(0, 1, FRAMES)
+    held = np.full(FRAMES, rng.uniform())
     ramp = ramp[::-1] if motion in ('left', 'shrink') else ramp
     place, size = (ramp, held) if motion in ('left', 'right') else (held, ramp)
     y = rng.uniform(24, SIDE - 24)
@@ -100,7 +112,9 @@ def _scenery(rng: np.random.Generator) -> np.ndarray:
 def _paint(
     scene: np.ndarray, shape: str, centre: np.ndarray, radius: float, colour: np.ndarray
 ) -> np.ndarray:
-    frame, ink, bits = scene.copy(), colour.tolist(), 4  # sixteenths of a pixel: smooth motion
+    frame = scene.copy()
+    ink = colour.tolist()
+    bits = 4  # sixteenths of a pixel: smooth motion
 
     def points(*offsets: tuple[float, float]) -> np.ndarray:
         return ((centre + radius * np.array(offsets)) * 2**bits).astype(np.int32)
@@ -111,7 +125,8 @@ def _paint(
     elif shape == 'triangle':
         cv2.fillPoly(frame, [points((0, -1), (1, 0.8), (-1, 0.8))], ink, cv2.LINE_AA, bits)
     else:
-        width, at = 4 if shape == 'ring' else cv2.FILLED, points((0, 0))[0].tolist()
+        width = 4 if shape == 'ring' else cv2.FILLED
+        at = points((0, 0))[0].tolist()
         cv2.circle(frame, at, int(radius * 2**bits), ink, width, cv2.LINE_AA, bits)
     return frame
 

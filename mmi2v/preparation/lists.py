@@ -5,7 +5,7 @@ import io
 import os
 from pathlib import Path
 
-from ..fileio.atomic import write_text
+from ..fileio.keeping import write_keeping
 from .samples import Sample, Segment
 
 
@@ -14,7 +14,7 @@ def write_lists(
 ) -> None:
     # The system follows `..` from where a folder really is, not from a link to it.
     folder = folder.resolve()
-    write_text(folder / 'classes.txt', ''.join(f'{name}\n' for name in classes))
+    write_keeping(folder / 'classes.txt', ''.join(f'{name}\n' for name in classes))
     _write_list(folder / 'source.csv', source, labelled=True)
     _write_list(folder / 'target.csv', target, labelled=False)
     _write_list(folder / 'test.csv', test, labelled=False)
@@ -30,4 +30,4 @@ def _write_list(path: Path, samples: list[Sample], labelled: bool) -> None:
     for sample in samples:
         relative = os.path.relpath(sample.path, path.parent)
         writer.writerow([relative, *(sample.segment or ()), *[sample.label] * labelled])
-    write_text(path, text.getvalue())
+    write_keeping(path, text.getvalue())
