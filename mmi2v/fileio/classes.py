@@ -50,7 +50,9 @@ class Classes:
 
 def read_classes(path: Path) -> Classes:
     """One class a line: its name, with or without a number before it and a description after."""
-    lines = [line for _, line in with_content(read_lines(path)) if not line.startswith('# ')]
+    lines = [
+        line for _, line in with_content(read_lines(path)) if not line.startswith(('# ', '```'))
+    ]
     try:
         entries = _entries(path, lines)
     except csv.Error as error:
@@ -91,8 +93,12 @@ def _entries(path: Path, lines: list[str]) -> list[dict[str, str]]:
         columns = find_columns(cells_of(line, delimiter), _HEADER_WORDS)
         is_header = len(columns) > 1 or (position == 0 and bare_word(line) in _LONE_HEADERS)
         if 'name' in columns and is_header:
-            rows = (cells_of(row, delimiter) for row in lines[position + 1 :] if row != line)
-            return [{key: row[at] for key, at in columns.items() if at < len(row)} for row in rows]
+            body = (f'{row} ' for row in lines[position + 1 :] if row != line)
+            rows = csv.reader(body, delimiter=delimiter, skipinitialspace=True)
+            return [
+                {key: row[at].strip() for key, at in columns.items() if at < len(row)}
+                for row in rows
+            ]
     lines = [line.strip(' \t,;') for line in lines]
     # In other files, a comma is part of a name.
     if path.suffix.lower() in {'.csv', *SPREADSHEET_SUFFIXES}:

@@ -25,7 +25,7 @@ _UNPRINTABLE = re.compile('[\x00-\x1f\udc80-\udcff]')
 
 def normalise(text: str) -> str:
     """One spelling for text that macOS and Windows encode differently."""
-    return unicodedata.normalize('NFC', text.strip())
+    return unicodedata.normalize('NFC', text.replace('\xa0', ' ').strip())
 
 
 def printable(name: str) -> str:

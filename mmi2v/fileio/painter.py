@@ -14,6 +14,7 @@ _SQUARE_ENOUGH = 0.02
 _GLANCE_SIDE = 32
 
 # Transfer functions, as ITU-T H.273 numbers them.
+_UNSPECIFIED = 2
 _PQ = 16
 _HLG = 18
 _SDR_WHITE_NITS = 203  # ITU-R BT.2408
@@ -43,9 +44,9 @@ class Painter:
         is_hdr = frame.color_trc in (_PQ, _HLG)
         layout = 'rgb48le' if is_hdr else 'rgb24'
         converted = self._converter.reformat(
-            frame, format=layout, interpolation='BICUBIC', threads=1
+            _convertible(frame), format=layout, interpolation='BICUBIC', threads=1
         )
-        pixels = converted.to_ndarray()
+        pixels: np.ndarray = converted.to_ndarray()
         if frame.interlaced_frame:  # blends the two fields, whose combing would alias
             pixels = cv2.GaussianBlur(pixels, (1, 3), 0)
         if pixels.shape[:2] != size:
@@ -60,7 +61,12 @@ class Painter:
     def glance(self, frame: av.VideoFrame) -> np.ndarray:
         """A coarse grid of the frame's pixels, which costs far less than its picture."""
         sampled = self._sampler.reformat(
-            frame, _GLANCE_SIDE, _GLANCE_SIDE, 'rgb24', interpolation='POINT', threads=1
+            _convertible(frame),
+            _GLANCE_SIDE,
+            _GLANCE_SIDE,
+            'rgb24',
+            interpolation='POINT',
+            threads=1,
         )
         return np.ascontiguousarray(sampled.to_ndarray())
 
@@ -71,12 +77,20 @@ class Painter:
         return round(height * scale), max(round(width * scale), 1)
 
 
+def _convertible(frame: av.VideoFrame) -> av.VideoFrame:
+    """FFmpeg 8's converter refuses rare transfer functions, though it applies none."""
+    if frame.color_trc not in (_PQ, _HLG):
+        frame.color_trc = _UNSPECIFIED
+    return frame
+
+
 def _turn_of(frame: av.VideoFrame) -> tuple[bool, int, int]:
     """Whether the display matrix swaps the axes, and its direction along rows and columns."""
     matrix = frame.side_data.get('DISPLAYMATRIX')
     if matrix is None:
         return False, 1, 1
-    (x_to_x, x_to_y, _), (y_to_x, y_to_y, _), _ = np.frombuffer(matrix, np.int32).reshape(3, 3)
+    numbers = np.frombuffer(matrix, np.int32)  # type: ignore[call-overload]
+    (x_to_x, x_to_y), (y_to_x, y_to_y) = numbers.reshape(3, 3)[:2, :2]
     transposes = bool(abs(x_to_y) > abs(x_to_x))
     down, across = (x_to_y, y_to_x) if transposes else (y_to_y, x_to_x)
     return transposes, -1 if down < 0 else 1, -1 if across < 0 else 1

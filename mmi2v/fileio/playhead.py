@@ -28,6 +28,11 @@ class Playhead:
         on_frame: Called for each frame that is decoded.
     """
 
+    video: VideoFile
+    _frame: av.VideoFrame
+    _position: int
+    _has_jumped: bool
+
     def __init__(
         self, path: Path, index: FrameIndex | None, on_frame: Callable[[], object] = lambda: None
     ) -> None:

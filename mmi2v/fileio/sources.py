@@ -90,7 +90,7 @@ def _is_row(line: str, root: Path) -> bool:
     if MEDIA_NAME.search(line) or _FRAMES_AND_LABEL.search(line):
         return True
     name, rest = split_path(line, root)
-    has_label = bool(rest.strip(' \t,;'))
+    has_label = bool(name and rest.strip(' \t,;'))
     is_path = '/' in name and ' ' not in name and not name.endswith(':')
     # Class folders may lie beside a file of names such as "jump" and "jump high".
     is_on_disk = os.path.exists(root / name) and not re.match(r' +\D', rest)

@@ -38,6 +38,10 @@ def listing_of(tmp_path, name, text, **settings):
         ('a.csv', 'jump,\nkick ball,"a person kicks a ball, hard"\n"sit, down",'),
         ('a.csv', 'jump\nkick ball;a person kicks a ball, hard\n"sit, down"'),
         ('a.csv', 'Name;Description\njump;\nkick ball;a person kicks a ball, hard\nsit, down;'),
+        (
+            'a.csv',
+            'description,name\n,jump\n"a person kicks\na ball, hard",kick\xa0ball\n,"sit, down"',
+        ),
         ('a.csv', 'id,name,prompt\n9,"sit, down"\n3,jump\n4,kick ball,"{}"'),
     ],
 )
