@@ -1,19 +1,23 @@
 """The ``mmi2v`` command. Each action imports what it needs, so that ``--help`` is instant."""
 
 import argparse
+import importlib
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from . import __version__, adapt, export, predict
 from .apis.recipes import recipe_names
-from .errors import exit_on_error
+from .errors import exit_on_error, explained
 from .options import add_cfg_options
 
 
 def main(argv: Sequence[str] | None = None) -> None:
     arguments = _parser().parse_args(argv)
     with exit_on_error():
+        for module in vars(arguments).get('modules') or ():
+            with explained(f'--import {module}'):
+                importlib.import_module(module)
         arguments.action(arguments)
 
 
@@ -28,27 +32,45 @@ def _parser() -> argparse.ArgumentParser:
         subparser.set_defaults(action=action)
         return subparser
 
+    def reader(name: str, action: object, summary: str) -> argparse.ArgumentParser:
+        subparser = command(name, action, summary)
+        subparser.add_argument('run', metavar='DIR', help='the work folder of a finished run')
+        subparser.add_argument(
+            '--import',
+            action='append',
+            dest='modules',
+            metavar='MODULE',
+            help='a module of yours that registers parts of the model',
+        )
+        return subparser
+
     add = (adapting := command('adapt', _adapt, 'train, and label the target')).add_argument
-    add('source', metavar='SOURCE', help='class folders, or a list, of labelled photos or videos')
+    add('source', metavar='SOURCE', help='class folders, a labelled list, or a file of class names')
     add('target', metavar='TARGET', help='a folder or a list of unlabelled videos')
     add('--out', required=True, metavar='DIR', help='the work folder; a broken run resumes there')
     add(
         '--recipe', default='auto', help=f'{", ".join(recipe_names())}, or a config (default: auto)'
     )
     add('--answers', metavar='FILE', help="the target's true labels, used for scoring only")
+    add('--labels', metavar='FILE', help='your labels for some target videos, used in training')
+    add(
+        '--add-class',
+        action='append',
+        default=[],
+        dest='add_classes',
+        metavar='NAME',
+        help="confirm a class that your labels have and the source doesn't",
+    )
+    add('--force', action='store_true', help='do finished stages again')
     add('--source-only', action='store_true', help='train on the source alone, for comparison')
     add('--seed', type=int, metavar='N', help='default: 0')
     add_cfg_options(adapting)
 
-    add = command('predict', _predict, 'label new videos, and print the rows as CSV').add_argument
-    add('run', metavar='DIR', help='the work folder of a finished run')
+    add = reader('predict', _predict, 'label new videos, and print the rows as CSV').add_argument
     add('videos', nargs='+', metavar='VIDEO_OR_FOLDER')
     add('--out', type=Path, metavar='FILE', help='write the CSV here instead')
 
-    add = command(
-        'export', _export, "write a recognizer for mmaction2's inference API"
-    ).add_argument
-    add('run', metavar='DIR', help='the work folder of a finished run')
+    reader('export', _export, "write a recognizer for mmaction2's inference API")
 
     add = command('check', _check, 'examine a data set without training').add_argument
     add('paths', nargs='+', metavar='PATH', help='a folder or a list, or SOURCE and TARGET')
@@ -61,20 +83,31 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _adapt(given: argparse.Namespace) -> None:
-    options = ('recipe', 'answers', 'source_only', 'seed', 'cfg_options')
+    options = (
+        'recipe',
+        'answers',
+        'labels',
+        'add_classes',
+        'source_only',
+        'force',
+        'seed',
+        'cfg_options',
+    )
     adapt(given.source, given.target, given.out, **{key: getattr(given, key) for key in options})
 
 
 def _predict(given: argparse.Namespace) -> None:
-    from .fileio.atomic import write_text
+    from .fileio.keeping import require_not_media, write_keeping
     from .predictions import format_predictions
 
+    if given.out:
+        require_not_media(given.out)
     predictions = predict(given.run, given.videos)
     if given.out:
-        write_text(given.out, format_predictions(predictions))
+        write_keeping(given.out, format_predictions(predictions))
     else:
         _print(format_predictions(predictions))
-    if all(prediction.label is None for prediction in predictions):
+    if all(prediction.status == 'unreadable' for prediction in predictions):
         sys.exit('error: No video could be read.')
 
 

@@ -1,10 +1,9 @@
 """How a global batch is split over processes, and put together again."""
 
-from typing import Any
-
 import torch
 import torch.distributed as dist
 from torch import Tensor
+from torch.autograd.function import FunctionCtx
 
 
 def rank_and_world() -> tuple[int, int]:
@@ -29,14 +28,13 @@ class _GatherRows(torch.autograd.Function):
     """
 
     @staticmethod
-    def forward(ctx: Any, rows: Tensor, total: int) -> Tensor:
-        rank, ctx.world = rank_and_world()
-        ctx.share = share_of(total, rank, ctx.world)
+    def forward(ctx: FunctionCtx, rows: Tensor, total: int) -> Tensor:
         gathered = rows.new_zeros(total, *rows.shape[1:])
-        gathered[ctx.share] = rows
+        gathered[share_of(total, *rank_and_world())] = rows
         dist.all_reduce(gathered)  # unlike all_gather, it takes unequal shares
         return gathered
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None]:  # type: ignore[override]
-        return gradient[ctx.share] * ctx.world, None
+    def backward(ctx: FunctionCtx, gradient: Tensor) -> tuple[Tensor, None]:  # type: ignore[override]
+        rank, world = rank_and_world()
+        return gradient[share_of(len(gradient), rank, world)] * world, None

@@ -2,8 +2,10 @@
 
 import difflib
 import sys
+import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 OPENCV_REMEDY = (
     'Run `pip uninstall -y opencv-python opencv-contrib-python`, and then '
@@ -36,6 +38,23 @@ def suggest(name: str, known: Iterable[str]) -> str:
 def require_choice(setting: str, value: str, choices: Iterable[str]) -> None:
     if value not in (choices := list(choices)):
         raise InputError(f'{setting} cannot be {value!r}. {suggest(str(value), choices)}')
+
+
+@contextmanager
+def explained(what: str) -> Iterator[None]:
+    """Name the part of the config whose values a constructor refused."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (TypeError, ValueError, KeyError, AssertionError, RuntimeError, ImportError) as error:
+        raise InputError(f'{what}: {str(error) or _failed_line(error)}') from error
+
+
+def _failed_line(error: BaseException) -> str:
+    """A bare assertion has no message, but its line names the setting."""
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return f'{Path(place.filename).name} requires `{(place.line or "").removeprefix("assert ")}`.'
 
 
 @contextmanager

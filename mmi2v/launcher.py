@@ -2,6 +2,7 @@
 
 import sys
 
+from torch.distributed.elastic.multiprocessing.api import SignalException
 from torch.distributed.elastic.multiprocessing.errors import ChildFailedError
 from torch.distributed.run import main
 
@@ -13,3 +14,7 @@ if __name__ == '__main__':
         sys.exit(
             f'error: Rank {rank} ended with status {failure.exitcode}, so the run was stopped.'
         )
+    except SignalException as stopped:
+        sys.exit(128 + stopped.sigval)
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -13,9 +13,9 @@ def derive_seed(*parts: int | str) -> int:
 
 def seed_torch(seed: int) -> None:
     # `torch.manual_seed` queues a call for every GPU library that hasn't started yet.
-    torch.default_generator.manual_seed(seed)
+    torch.default_generator.manual_seed(seed % 2**63)
     if torch.cuda.is_initialized():
-        torch.cuda.manual_seed(seed)
+        torch.cuda.manual_seed(seed % 2**63)
 
 
 def seed_everything(seed: int) -> None:

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import torch
 
-from mmi2v.engine import StagedRunner
-from mmi2v.engine.config.files import format_config, load_config, merge_options
-from mmi2v.engine.config.resolving import plain_config
+from mmi2v.workflow import StagedRunner
+from mmi2v.workflow.config.files import format_config, load_config, merge_options
+from mmi2v.workflow.config.resolving import plain_config
 
 ROOT = Path(__file__).parents[1]
 CONFIGS = ROOT / 'configs'

@@ -41,11 +41,12 @@ def main() -> None:
     from mmi2v.benchmark.rows import measure
     from mmi2v.benchmark.training import Workload
     from mmi2v.engine.device import describe_device
-    from mmi2v.fileio.atomic import write_text
     from mmi2v.fileio.domains import list_unlabelled
+    from mmi2v.fileio.keeping import write_keeping
 
     videos = [item.path for item in list_unlabelled(given.videos)[: given.count]]
-    precision, results = 'float32' if given.float32 else 'auto', {}
+    precision = 'float32' if given.float32 else 'auto'
+    results = {}
     print(describe_device())
     with tempfile.TemporaryDirectory() as folder:
         workload = Workload(videos, Path(folder), given.size, given.batch, given.rounds, precision)
@@ -56,7 +57,7 @@ def main() -> None:
             for key, value in list(row.items())[3:]:
                 print(f'    {key} {value:.3g}', flush=True)
             if given.json:
-                write_text(given.json, json.dumps(results, indent=1) + '\n')
+                write_keeping(given.json, json.dumps(results, indent=1) + '\n')
 
 
 if __name__ == '__main__':

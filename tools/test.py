@@ -35,7 +35,7 @@ def main() -> None:
         dump = dict(type='DumpResults', out_file_path=given.dump)
         config.test_evaluator = [*([metrics] if isinstance(metrics, dict) else metrics), dump]
 
-    from mmi2v.engine import StagedRunner
+    from mmi2v.workflow import StagedRunner
 
     StagedRunner(config).test()
 

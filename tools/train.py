@@ -11,6 +11,7 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add('config')
     add('--stage', help='run this stage alone')
+    add('--force', action='store_true', help='do finished stages again')
     add('--resume', nargs='?', const='auto', help="a stage's latest.pth; resuming is the default")
     add('--amp', action='store_true', help='mixed precision: float16 on a GPU, bfloat16 on a CPU')
     add('--no-validate', action='store_true', help='score only when a stage ends')
@@ -27,6 +28,7 @@ def main() -> None:
     config = config_from_arguments(given)
     flags = {
         'run_stage': given.stage,
+        'force': given.force or None,
         'optim_wrapper.type': 'AmpOptimWrapper' if given.amp else None,
         'auto_scale_lr.enable': given.auto_scale_lr or None,
         'randomness.seed': given.seed,
@@ -36,7 +38,7 @@ def main() -> None:
     if given.no_validate:
         config.val_cfg = None
 
-    from mmi2v.engine import StagedRunner
+    from mmi2v.workflow import StagedRunner
 
     StagedRunner(config, None if given.resume == 'auto' else given.resume).train()
 

@@ -2,7 +2,6 @@
 _base_ = '../_base_/runtime.py'
 
 _clip = [dict(type='SampleClip', mode='all'), dict(type='ReadFeatures', view='plain')]
-_fit_cues = dict(type='CueFittingHook')
 
 model = dict(
     type='Recognizer3D',
@@ -18,7 +17,7 @@ test_pipeline = _clip
 samples = dict(source=dict(domain='source', global_batch_size=64, balanced=True))
 branches = dict(source=dict(samples='source', pipeline=_clip))
 objectives = dict(source=dict(type='CrossEntropyObjective', branch='source'))
-custom_hooks = [_fit_cues]
+steps = dict(cues=dict(type='FitCues'), train=dict(type='Train'))
 train_cfg = dict(type='SemiSupervisedTrainLoop', max_iters=300)
 optim_wrapper = dict(type='OptimWrapper', optimizer=dict(type='Adam', lr=0.1, weight_decay=1e-3))
 param_scheduler = dict(type='CosineAnnealingLR', by_epoch=False)
@@ -27,7 +26,11 @@ val_cfg = None
 
 stages = dict(
     source=dict(
-        custom_hooks=[_fit_cues, dict(type='LabelRefiner')],
+        steps=dict(
+            score=dict(type='ScoreTarget'),
+            names=dict(type='ScoreNames'),
+            refine=dict(type='RefineLabels'),
+        ),
         name_model=dict(type='NameMatcher'),
     ),
     adapt=dict(

@@ -12,6 +12,6 @@ def export(run: str | os.PathLike) -> tuple[Path, Path]:
     """
     model, recognizer = open_run(run)
 
-    from ..engine.exporting import write_export
+    from ..workflow.exporting import write_export
 
     return write_export(model, recognizer, Path(run).expanduser() / 'export')

@@ -2,56 +2,62 @@ import os
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ..errors import InputError
 from ..predictions import Prediction, to_predictions
+from ..structures.segment import Segment
 
 if TYPE_CHECKING:
-    from ..engine.stage_model import StageModel
+    from torch import nn
+
+    from ..stages.model import StageModel
 
 PathLike = str | os.PathLike
 
 
 def predict(run: PathLike, videos: PathLike | Iterable[PathLike]) -> list[Prediction]:
-    """Label new videos with the model in the work folder ``run``.
+    """Label new videos with the model in the work folder ``run``, or in its export.
 
     Args:
         videos: Videos, folders or lists. With several, a row's path includes its folder.
     """
-    from ..fileio.domains import list_unlabelled
+    from ..fileio.label_file import LabelFile, as_table
     from ..fileio.scan import scan
 
-    paths = [Path(one) for one in ([videos] if isinstance(videos, PathLike) else videos)]
-    items = []
-    for path in paths:
-        if not path.exists():
-            raise InputError(f'{path.absolute()} is missing.')
-        found = list_unlabelled(path)
-        is_one_of_several = len(paths) > 1 and path.is_dir()
-        items += (
-            [replace(i, name=str(path / i.name)) for i in found] if is_one_of_several else found
-        )
-
+    listed = _list_videos([videos] if isinstance(videos, PathLike) else list(videos))
     model, recognizer = open_run(run)
     from ..acceleration.allocator import keeping_freed_memory  # which imports torch
 
-    media = scan(items, replace(model.store, keeps_frames=False), 'the videos')
-    readable = [one for one in media if one.frames]
+    segments = scan(listed, replace(model.store, keeps_frames=False), 'the videos')
+    given = as_table(LabelFile(Path(run).expanduser()).read(), segments, model.classes)
+    if not (readable := [segment for segment in segments if segment.is_readable]):
+        return to_predictions(segments, (), (), model.classes, given)
     with keeping_freed_memory():
-        scores = model.predict(recognizer, readable, 'the videos').scores if readable else ()
-    return to_predictions(media, scores, model.classes)
+        outputs = model.predict(recognizer, readable, 'the videos')
+    return to_predictions(segments, outputs.scores, outputs.none, model.classes, given)
 
 
-def open_run(run: PathLike) -> tuple['StageModel', Any]:
-    """A finished run's last stage and its recognizer. Its ``config.py`` is run as Python."""
+def open_run(run: PathLike) -> tuple['StageModel', 'nn.Module']:
+    """A finished run's last stage and its recognizer. No code in the folder is run."""
     folder = Path(run).expanduser()
-    for name in ('config.py', 'model.pth'):
-        if not (folder / name).is_file():
-            raise InputError(f'{folder.absolute()} is no finished run: it has no {name}.')
+    if not (folder / 'model.pth').is_file():
+        raise InputError(f'{folder.absolute()} is no finished run: it has no model.pth.')
 
-    from ..engine.config.files import load_config
-    from ..engine.config.resolving import resolve
-    from ..engine.testing import load_trained
+    from ..workflow.trained_model import open_trained
 
-    return load_trained(resolve(load_config(folder / 'config.py')), folder / 'model.pth')
+    return open_trained(folder)
+
+
+def _list_videos(paths: list[PathLike]) -> list[Segment]:
+    from ..fileio.domains import list_unlabelled
+
+    listed = []
+    for path in map(Path, paths):
+        if not path.exists():
+            raise InputError(f'{path.absolute()} is missing.')
+        found = list_unlabelled(path)
+        if len(paths) > 1 and path.is_dir():
+            found = [replace(segment, name=str(path / segment.name)) for segment in found]
+        listed += found
+    return listed

@@ -5,7 +5,6 @@ import multiprocessing
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
-from typing import Any
 
 from mmengine.registry import init_default_scope
 
@@ -20,7 +19,7 @@ def start_quietly() -> None:
 
 
 @contextmanager
-def apart(prepare: Callable[..., Callable], *arguments: Any) -> Iterator[Callable[[], object]]:
+def apart(prepare: Callable[..., Callable], *arguments: object) -> Iterator[Callable[[], object]]:
     """``prepare(*arguments)`` runs there once. What it returns runs there on each call."""
     with ProcessPoolExecutor(1, multiprocessing.get_context('spawn')) as process:
         process.submit(_prepare, prepare, arguments).result()

@@ -9,10 +9,11 @@ from pathlib import Path
 import cv2
 import torch
 
-from ..datasets.pipeline import ClipReader, ClipShape, Pipeline, clips_of
+from ..datasets.pipeline import Pipeline, clips_of
+from ..datasets.reading import ClipReader, ClipShape
 from ..fileio.examine import examine
-from ..fileio.items import Item
 from ..fileio.store import FrameStore
+from ..structures.segment import Segment
 from .stock import StockViews
 from .timing import Row, compare
 
@@ -57,7 +58,7 @@ def _time_loading(
     videos: Sequence[Path], store: FrameStore, clip: ClipShape, one_read: bool
 ) -> Row:
     started = time.perf_counter()
-    media = [examine(Item(path.name, path, ''), store, lambda: None) for path in videos]
+    segments = [examine(Segment(path.name, path), store, lambda: None) for path in videos]
     build_seconds = (time.perf_counter() - started) / len(videos)
 
     strong = [False, True] if clip.frames > 1 else [False]
@@ -70,14 +71,13 @@ def _time_loading(
         Pipeline([*weak, *[dict(type='RandAugmentClip')] * is_strong, dict(type='RenderClip')])
         for is_strong in strong
     ]
-    stock_views, seeds = (
-        StockViews(clip.frames, clip.height_width[0], strong, one_read),
-        itertools.count(),
-    )
+    stock_views = StockViews(clip.frames, clip.height_width[0], strong, one_read)
+    seeds = itertools.count()
 
     def ours() -> None:
-        for one in media:
-            reader, seed = ClipReader(one, store), next(seeds)
+        for segment in segments:
+            reader = ClipReader(segment, store)
+            seed = next(seeds)
             for pipeline in pipelines:
                 clips_of(pipeline(reader, clip, seed, next(seeds)))
 
@@ -86,7 +86,7 @@ def _time_loading(
             stock_views(path)
 
     row = compare(ours, stock, len(videos), _ROUNDS)
-    stored = sum(store.frames_path(one.pack_key).stat().st_size for one in media)
+    stored = sum(store.frames_path(store.pack_key(segment)).stat().st_size for segment in segments)
     saved = 1 / row['stock'] - 1 / row['ours']
     return row | dict(
         store_seconds_per_video=build_seconds,

@@ -10,7 +10,8 @@ from ..models.memory_bank import MemoryBank
 from ..models.objectives import Branch, CrossDomainObjective, IntraDomainObjective, Iteration, Sizes
 from .timing import seconds
 
-_WIDTH, _CLASSES = 2048, 101
+_WIDTH = 2048
+_CLASSES = 101
 
 
 def time_objectives(videos: int, batch: int) -> float:
@@ -22,11 +23,14 @@ def time_objectives(videos: int, batch: int) -> float:
         for objective in objectives:
             objective.build(Sizes(_WIDTH, _CLASSES, _CLASSES))
         selector = LPCSelector()
-        selector.memory, selector.tally = bank, torch.zeros(videos, 2, dtype=torch.float64)
+        selector.memory = bank
+        selector.tally = torch.zeros(videos, 2, dtype=torch.float64)
 
         def step() -> None:
-            features, logits = torch.rand(batch, _WIDTH), torch.rand(batch, _CLASSES)
-            indices, labels = torch.randint(videos, (batch,)), logits.argmax(1)
+            features = torch.rand(batch, _WIDTH)
+            logits = torch.rand(batch, _CLASSES)
+            indices = torch.randint(videos, (batch,))
+            labels = logits.argmax(1)
             branch = Branch(features.clone().requires_grad_(), logits, indices, labels)
             selector.observe(indices, features, logits, labels)
             bank.write(indices, features, labels)

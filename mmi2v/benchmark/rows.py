@@ -26,7 +26,8 @@ def _measure(name: str, workload: Workload) -> Row:
     if name.startswith('load_'):
         videos = workload.videos
         videos = make_720p(videos, workload.folder / '720p') if name == 'load_720p' else videos
-        frames, one_read = 1 if name == 'load_frame' else 16, name == 'load_xvid_one_read'
+        frames = 1 if name == 'load_frame' else 16
+        one_read = name == 'load_xvid_one_read'
         return time_loading(videos, workload.folder / name, frames, workload.size, one_read)
     row = time_training(name, workload)
     if name == 'train_dirp':

@@ -3,7 +3,6 @@
 import copy
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -15,9 +14,10 @@ from torch import nn
 from torch.utils.data import DataLoader, Dataset
 from torchvision.transforms import v2
 
-from ..engine.stage import Stage
+from ..models import DomainAdaptor
 from ..models.objectives import Branch, Iteration
-from ..models.recognizers.building import complete_model
+from ..models.recognizers.building import complete_model, without_weights
+from ..stages import Stage
 
 _RAND_AUGMENT = v2.RandAugment()
 
@@ -57,8 +57,9 @@ class StockViews:
     def __init__(
         self, frames: int, size: int, strong: Sequence[bool], one_read: bool = False
     ) -> None:
-        self.read, self.one_read = Compose(_reading(frames)), one_read
-        self.views = [Compose(_viewing(frames, size, one)) for one in strong]
+        self.read = Compose(_reading(frames))
+        self.one_read = one_read
+        self.views = [Compose(_viewing(frames, size, is_strong)) for is_strong in strong]
 
     def __call__(self, path: Path) -> list[dict]:
         start = dict(filename=str(path), start_index=0, modality='RGB', label=0)
@@ -70,11 +71,12 @@ class StockViews:
 
 class _Batches(Dataset):
     def __init__(self, stage: Stage, branches: Sequence[str], steps: int) -> None:
-        self.paths = [media.item.path for media in stage.domains.target.media]
+        self.paths = [segment.path for segment in stage.domains.target.segments]
         self.sizes = {
-            name: stage.settings.samples[stage.branches[name].samples] for name in branches
+            name: stage.settings.samples[stage.settings.branches[name].samples] for name in branches
         }
-        frames, size = stage.clip.frames, stage.clip.height_width[0]
+        frames = stage.model.clip.frames
+        size = stage.model.clip.height_width[0]
         self.views = {name: StockViews(frames, size, [name == 'strong']) for name in branches}
         self.steps = steps
 
@@ -93,13 +95,13 @@ class _Batches(Dataset):
 class StockTrainer:
     """Takes the steps of a stage. Its losses and bank are copies of the stage's own."""
 
-    def __init__(self, stage: Stage, adaptor: Any, steps: int) -> None:
-        config, _ = complete_model(
-            stage.settings.model, len(stage.classes), stage.clip.height_width
+    def __init__(self, stage: Stage, adaptor: DomainAdaptor, steps: int) -> None:
+        config = complete_model(
+            stage.settings.model, len(stage.classes), stage.model.clip.height_width
         )
-        parts = dict(objectives=adaptor.objectives, banks=adaptor.banks['rgb'])
-        self.model: Any = nn.ModuleDict(
-            dict(recognizer=MODELS.build(config), **copy.deepcopy(parts))
+        parts = dict(objectives=adaptor.objectives, banks=adaptor.memory.banks['rgb'])
+        self.model = nn.ModuleDict(
+            dict(recognizer=MODELS.build(without_weights(config)[0]), **copy.deepcopy(parts))
         )
         self.model.to(get_device()).train()
         self.optimizer = build_optim_wrapper(self.model, stage.settings.optim_wrapper)
@@ -107,7 +109,7 @@ class StockTrainer:
             DataLoader(
                 _Batches(stage, adaptor.needed_branches(False), steps),
                 batch_size=None,
-                num_workers=stage.workers,
+                num_workers=stage.model.workers,
                 pin_memory=torch.cuda.is_available(),
             )
         )
@@ -117,16 +119,19 @@ class StockTrainer:
         with self.optimizer.optim_context(self.model):
             branches = {}
             for name, (indices, data) in next(self.batches).items():
-                with torch.set_grad_enabled(any(name in one.reads for one in objectives)):
+                with torch.set_grad_enabled(any(name in each.reads for each in objectives)):
                     branches[name] = self._run(name, indices, data)
         step = Iteration(branches, dict(self.model.banks), progress=0.5)
-        self.optimizer.update_params(sum(one.loss_weight * one(step)['loss'] for one in objectives))
+        self.optimizer.update_params(
+            sum(each.loss_weight * each(step)['loss'] for each in objectives)
+        )
 
     def _run(self, name: str, indices: list[int], data: dict) -> Branch:
         recognizer = self.model.recognizer
         inputs = recognizer.data_preprocessor(data, training=True)['inputs']
         maps, head_arguments = recognizer.extract_feat(inputs)
-        logits, features = recognizer.cls_head(maps, **head_arguments), maps.flatten(2).mean(2)
+        logits = recognizer.cls_head(maps, **head_arguments)
+        features = maps.flatten(2).mean(2)
         slots = torch.as_tensor(indices, device=logits.device)
         if name in self.model.banks:
             self.model.banks[name].write(slots, features.float(), logits.argmax(1))

@@ -4,7 +4,6 @@ import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import torch
 from mmaction.apis import inference_recognizer, init_recognizer
@@ -12,16 +11,17 @@ from mmengine.device import get_device
 
 from ..acceleration.allocator import keeping_freed_memory
 from ..apis.recipes import shipped
-from ..engine.config.files import load_config, merge_options
-from ..engine.config.resolving import resolve
-from ..engine.exporting import write_export
-from ..engine.runner.stage_runner import StageRunner
-from ..engine.stage import Stage
-from ..engine.work_folder import WorkFolder
+from ..engine import SemiSupervisedTrainLoop
 from ..fileio.domains import Domain, Domains
-from ..fileio.items import Item
 from ..fileio.scan import scan
 from ..fileio.store import FrameStore
+from ..stages import Stage
+from ..steps.train.runner import TrainingRunner
+from ..structures.segment import Segment
+from ..structures.tables import Labels, keys_of
+from ..workflow.config.files import load_config, merge_options
+from ..workflow.config.resolving import resolve
+from ..workflow.exporting import write_export
 from .apart import apart
 from .stock import StockTrainer
 from .timing import Row, compare, seconds
@@ -48,8 +48,9 @@ class Workload:
 
     def stage(self, name: str) -> Stage:
         file, stage_name, multiple = _TRAININGS[name]
-        config, own = load_config(shipped('configs') / file), ''
-        options: dict[str, Any] = {'clip.frames': 16, 'clip.size': self.size}
+        config = load_config(shipped('configs') / file)
+        own = ''
+        options: dict[str, object] = {'clip.frames': 16, 'clip.size': self.size}
         if stage_name == 'frames':
             options |= {'stages.select': None, 'stages.fixmatch': None}
             own = 'stages.frames.'
@@ -69,21 +70,24 @@ class Workload:
         for samples in (config.stages.frames if own else config).samples:
             options[f'{own}samples.{samples}.global_batch_size'] = multiple * self.batch
         merge_options(config, options)
-        stage = Stage(stage_name, resolve(config), _CLASSES, WorkFolder(self.folder / name), {})
-        videos = Domain(scan(self.items, stage.store, 'the videos'))
-        labels = [index % 2 for index in range(len(videos.media))]
+        stage = Stage(stage_name, resolve(config), _CLASSES, self.folder / name)
+        videos = Domain(scan(self.items, stage.model.store, 'the videos'))
+        labels = [index % 2 for index in range(len(videos.segments))]
         stage.domains = Domains(_CLASSES, replace(videos, labels=labels), videos, videos)
+        stage.given = Labels.unknown(keys_of(videos.segments))
         return stage
 
     @property
-    def items(self) -> list[Item]:
-        return [Item(path.name, path, '') for path in self.videos]
+    def items(self) -> list[Segment]:
+        return [Segment(path.name, path) for path in self.videos]
 
 
 def time_training(name: str, workload: Workload) -> Row:
     """Steps a second, loading included."""
-    loop, steps = _loop(name, workload), 20 if torch.cuda.is_available() else 1
-    batches, waits = iter(loop.batches()), []
+    loop = _loop(name, workload)
+    steps = 20 if torch.cuda.is_available() else 1
+    batches = loop.batches()
+    waits = []
 
     def ours() -> None:
         loaded: list = []
@@ -96,10 +100,10 @@ def time_training(name: str, workload: Workload) -> Row:
     return row | dict(share_waiting_for_data=sum(waits[steps:]) / len(waits[steps:]) * row['ours'])
 
 
-def _loop(name: str, workload: Workload) -> Any:
-    runner = StageRunner(workload.stage(name), fingerprint='')
+def _loop(name: str, workload: Workload) -> SemiSupervisedTrainLoop:
+    runner = TrainingRunner(workload.stage(name))
     runner.model.train()
-    runner.train_loop.fill_banks()
+    runner.train_loop.survey_if_due()
     return runner.train_loop
 
 
@@ -120,14 +124,16 @@ def time_predicting(workload: Workload) -> Row:
     Both sides load their model once, untimed. Our cache starts empty in every round.
     """
     stage = workload.stage('train_dirp')
-    recognizer = stage.starting_recognizer()
-    files = write_export(stage, recognizer, workload.folder / 'export')
-    predictor = stage.predictor(recognizer)
+    recognizer = stage.model.starting_recognizer()
+    files = write_export(stage.model, recognizer, workload.folder / 'export')
+    predictor = stage.model.predictor(recognizer)
 
     def ours() -> None:
         with tempfile.TemporaryDirectory(dir=workload.folder) as cache:
-            media = scan(workload.items, FrameStore(Path(cache), keeps_frames=False), 'the videos')
-            predictor.all(stage.test_videos(media, 'the videos'), 'Labelling')
+            segments = scan(
+                workload.items, FrameStore(Path(cache), keeps_frames=False), 'the videos'
+            )
+            predictor.all(stage.model.test_videos(recognizer, segments, 'the videos'), 'Labelling')
 
     with apart(_stock_predicting, *files, workload.videos) as stock, keeping_freed_memory():
         return compare(ours, stock, len(workload.videos), workload.rounds)

@@ -1,6 +1,16 @@
-from . import transforms
-from .batches import BatchDataset
-from .sampler import CrossDomainSampler
-from .samples import Samples
+"""Datasets, a sampler and transforms, which work under mmengine's own ``Runner`` too."""
 
-__all__ = ['BatchDataset', 'CrossDomainSampler', 'Samples', 'transforms']
+from . import transforms
+from .collating import collate_branches
+from .cross_domain_dataset import CrossDomainDataset
+from .sampler import CrossDomainSampler
+from .segment_dataset import FileDataset, SegmentDataset
+
+__all__ = [
+    'CrossDomainDataset',
+    'CrossDomainSampler',
+    'FileDataset',
+    'SegmentDataset',
+    'collate_branches',
+    'transforms',
+]

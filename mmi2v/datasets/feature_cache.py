@@ -1,24 +1,29 @@
 """Runs a frozen backbone once for each file, so that training on top of it takes seconds."""
 
 import hashlib
-import io
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
 from torch import nn
 
 from ..acceleration.threads import torch_pool
+from ..code_identity import code_digests
 from ..errors import InputError, suggest
-from ..fileio.atomic import FORMAT_VERSION, atomic_write
+from ..fileio.atomic import FORMAT_VERSION
+from ..fileio.features import load_array, save_array
 from ..fileio.isolation import usable_cores
-from ..fileio.store import FrameStore, Media, digest_of
+from ..fileio.store import FrameStore, digest_of
 from ..log import progress
-from .pipeline import ClipReader, ClipShape, Pipeline, clips_of
+from ..models.backbones.encoder import Encoder
+from ..structures.segment import Segment
+from .pipeline import Pipeline, clips_of
+from .reading import ClipReader, ClipShape
 
 MOTION_GAP = 2
+_DIGESTS: WeakKeyDictionary[nn.Module, str] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -42,65 +47,80 @@ class FeatureSettings:
 
 
 class FeatureCache:
-    """Features of the original files, kept on disk by content, weights and view."""
+    """Features of the original files, kept on disk by content, encoder and view.
+
+    Args:
+        encoder_config: What the encoder was built with, which may matter beyond its weights.
+    """
 
     def __init__(
-        self, settings: FeatureSettings, backbone: nn.Module, store: FrameStore, clip: ClipShape
+        self,
+        settings: FeatureSettings,
+        encoder: nn.Module,
+        store: FrameStore,
+        clip: ClipShape,
+        encoder_config: dict | None = None,
     ) -> None:
-        if not hasattr(backbone, 'encode'):
+        if not isinstance(encoder, Encoder):
             raise InputError(
-                f'feature_cache needs a FrozenFrames backbone, not {type(backbone).__name__}. '
-                'To train another backbone, start from the omrs or dirp recipe.'
+                f'feature_cache needs a frozen backbone with an `encode` method, such as '
+                f'FrozenFrames, not {type(encoder).__name__}. To train another backbone, start '
+                'from the omrs or dirp recipe.'
             )
         if store.flow_method:
             raise InputError('feature_cache works on one stream. Remove flow_model.')
-        self.settings, self.store, self.clip = settings, store, clip
-        self.backbone: Any = backbone
-        weights = hashlib.sha256()
-        for tensor in (*backbone.parameters(), *backbone.buffers()):
-            weights.update(tensor.detach().cpu().contiguous().numpy().data)
-        self._identity = [FORMAT_VERSION, weights.hexdigest(), clip.height_width, store.short_side]
+        self.settings = settings
+        self.encoder = encoder
+        self.store = store
+        self.clip = clip
+        self._device = next(encoder.parameters(), torch.empty(0)).device
+        options = {k: v for k, v in (encoder_config or {}).items() if k != 'pretrained'}
+        code = code_digests(map(type, encoder.modules()))
+        inputs = [clip.height_width, store.short_side]
+        self._identity = [FORMAT_VERSION, weights_digest(encoder), options, code, inputs]
 
-    def fill(self, media: Sequence[Media], views: Iterable[str], what: str) -> None:
-        """Encode what is missing: each file alone and on one thread, so that its features don't
-        depend on its neighbours or on the number of cores."""
-        jobs = {
-            path: (one, view)
-            for view in sorted(views)
-            for one, path in zip(media, self._paths(media, view), strict=True)
-            if not path.exists()
-        }
-        if not jobs:
-            return
-        with torch_pool(usable_cores()) as pool:
-            encoded = pool.map(lambda job: self._encode(*job), jobs.values())
-            for data, path in zip(
-                progress(encoded, f'Encoding {what}', len(jobs)), jobs, strict=True
-            ):
-                with atomic_write(path) as file:
-                    file.write(data)
+    def features(
+        self, segments: Sequence[Segment], views: Iterable[str], what: str
+    ) -> list[dict[str, np.ndarray]]:
+        """Each segment's ``(steps, D)`` features by view. A photo's one step is repeated."""
+        by_view = {view: self._of_view(segments, view, what) for view in sorted(views)}
+        return [{view: by_view[view][at] for view in by_view} for at in range(len(segments))]
 
-    def load(self, media: Sequence[Media], views: Iterable[str]) -> list[dict[str, np.ndarray]]:
-        """Each file's ``(steps, D)`` features by view. A photo's one step is repeated."""
-        loaded: list[dict[str, np.ndarray]] = [{} for _ in media]
-        for view in views:
-            for features, path in zip(loaded, self._paths(media, view), strict=True):
-                steps = np.load(path)
-                features[view] = np.broadcast_to(steps, (self.settings.steps, steps.shape[1]))
-        return loaded
+    def _of_view(self, segments: Sequence[Segment], view: str, what: str) -> list[np.ndarray]:
+        steps = self.settings.pixel_pipeline(view)
+        code = code_digests(map(type, Pipeline(steps).all_transforms()))
+        recipe = digest_of([self._identity, steps, code])
+        keys = [f'{segment.digest}-{recipe}' for segment in segments]
+        found = {key: array for key in keys if (array := load_array(self.store, key)) is not None}
+        missing = {key: segments[at] for at, key in enumerate(keys) if key not in found}
+        if missing:
+            # Each alone and on one thread, so that its features depend on nothing else.
+            with torch_pool(usable_cores()) as pool:
+                encoded = pool.map(lambda segment: self._encode(segment, view), missing.values())
+                shown = progress(encoded, f'Encoding {what}', len(missing))
+                for array, key in zip(shown, missing, strict=True):
+                    save_array(self.store, key, array)
+                    found[key] = array
+        return [self._repeated(found[key]) for key in keys]
 
-    def _paths(self, media: Sequence[Media], view: str) -> list:
-        recipe = digest_of([self._identity, self.settings.pixel_pipeline(view)])
-        return [self.store.features_path(f'{one.digest}-{recipe}') for one in media]
+    def _repeated(self, steps: np.ndarray) -> np.ndarray:
+        shape = (self.settings.steps, steps.shape[1])
+        return np.broadcast_to(steps, shape) if len(steps) == 1 else steps
 
     @torch.no_grad()
-    def _encode(self, media: Media, view: str) -> bytes:
-        pipeline = Pipeline(self.settings.pixel_pipeline(view, 1 if media.frames == 1 else None))
-        if pipeline.has_foreign:
-            raise InputError(f"feature_cache's view {view!r} can hold mmi2v's transforms only.")
-        seed = int(digest_of([media.digest, view]), 16)
-        results = pipeline(ClipReader(media, self.store, original=True), self.clip, seed, seed)
-        pixels = clips_of(results)['rgb'].to(next(self.backbone.parameters()).device)
-        buffer = io.BytesIO()
-        np.save(buffer, self.backbone.encode(pixels.movedim(-1, 1))[0].cpu().numpy())
-        return buffer.getvalue()
+    def _encode(self, segment: Segment, view: str) -> np.ndarray:
+        pipeline = Pipeline(self.settings.pixel_pipeline(view, 1 if segment.length == 1 else None))
+        seed = int(digest_of([segment.digest, view]), 16)
+        results = pipeline(ClipReader(segment, self.store, original=True), self.clip, seed, seed)
+        pixels = clips_of(results)['rgb'].to(self._device)
+        return self.encoder.encode(pixels.movedim(-1, 1))[0].cpu().numpy()
+
+
+def weights_digest(model: nn.Module) -> str:
+    """Names a frozen model's weights."""
+    if model not in _DIGESTS:
+        digest = hashlib.sha256()
+        for tensor in (*model.parameters(), *model.buffers()):
+            digest.update(tensor.detach().cpu().contiguous().numpy().data)
+        _DIGESTS[model] = digest.hexdigest()
+    return _DIGESTS[model]

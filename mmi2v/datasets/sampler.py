@@ -1,70 +1,96 @@
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Collection, Iterator, Mapping
+from itertools import accumulate
 
 import numpy as np
 from mmaction.registry import DATA_SAMPLERS
-from torch.utils.data import Sampler
+from mmengine.dist import sync_random_seed
+from torch.utils.data import ConcatDataset, Sampler
 
 from ..distributed import rank_and_world, share_of
-from ..errors import InputError
+from ..errors import InputError, require_choice
 from ..seeds import derive_seed
-
-
-class Draw(NamedTuple):
-    """One step's global batch by set, and the part of each that this rank loads."""
-
-    step: int
-    indices: dict[str, np.ndarray]
-    shares: dict[str, slice]
+from .cross_domain_dataset import CrossDomainDataset, Draw
 
 
 @DATA_SAMPLERS.register_module()
 class CrossDomainSampler(Sampler):
-    """Draws a fixed quota from each set of samples at every step.
+    """A sampler that draws a fixed quota from each set of samples at every step.
 
     Each set is walked in one shuffled pass after another, whatever the others' sizes. A draw is a
     function of the seed and the step alone, so any number of ranks splits the same global batch,
-    and resuming at ``start`` skips nothing.
+    and resuming skips nothing.
+
+    Example:
+        ``batch_size=8, sampler=dict(type='CrossDomainSampler', batch_sizes=dict(source=4,
+        target=4))``
 
     Args:
-        balance_by: Labels of the sets in which every class is to be drawn equally often.
+        dataset: A ``CrossDomainDataset``, or a ``ConcatDataset`` in the order of the batch sizes.
+        batch_sizes: Each set's samples in a step of one process. The loader's ``batch_size`` must
+            be their sum.
+        global_batch_sizes: In their place, each set's samples over all processes.
+        balanced: The sets in which every class is to be drawn equally often.
+        epoch_steps: By default, an epoch is as many steps as the slowest set takes for a pass.
     """
 
     def __init__(
         self,
-        sizes: dict[str, int],
-        global_batch_sizes: dict[str, int],
-        steps: int,
-        seed: int = 0,
-        start: int = 0,
-        rank: int | None = None,
-        world_size: int | None = None,
-        balance_by: dict[str, np.ndarray] | None = None,
+        dataset: CrossDomainDataset | ConcatDataset,
+        batch_sizes: Mapping[str, int] | None = None,
+        global_batch_sizes: Mapping[str, int] | None = None,
+        balanced: Collection[str] = (),
+        epoch_steps: int | None = None,
+        seed: int | None = None,
     ) -> None:
-        own_rank, own_world = rank_and_world()
-        rank, world = own_rank if rank is None else rank, world_size or own_world
-        for name, quota in global_batch_sizes.items():
+        if (batch_sizes is None) == (global_batch_sizes is None):
+            raise InputError('CrossDomainSampler needs one of batch_sizes and global_batch_sizes.')
+        rank, world = rank_and_world()
+        self.quotas = dict(global_batch_sizes or {})
+        self.quotas |= {name: size * world for name, size in (batch_sizes or {}).items()}
+        self.sizes = _sizes(dataset, self.quotas)
+        for name, quota in self.quotas.items():
+            require_choice("A name in CrossDomainSampler's batch sizes", name, self.sizes)
             require_quota(name, quota, world)
-            if not sizes[name]:
+            if not self.sizes[name]:
                 raise InputError(f'samples.{name} is empty.')
-        self.sizes, self.quotas = sizes, global_batch_sizes
-        self.steps, self.seed, self.start = steps, seed, start
-        self.shares = {name: share_of(quota, rank, world) for name, quota in self.quotas.items()}
-        self.balance_by = balance_by or {}
+        self.seed = sync_random_seed() if seed is None else seed
+        passes = (-(-self.sizes[name] // quota) for name, quota in self.quotas.items())
+        self.epoch_steps = epoch_steps or max(passes)
+        self.steps = range(self.epoch_steps)
+
+        starts = accumulate(self.sizes.values(), initial=0)
+        self._starts = dict(zip(self.sizes, starts, strict=False))
+        self._places = {
+            name: range(quota)[share_of(quota, rank, world)] for name, quota in self.quotas.items()
+        }
+        self._balance_by = {name: _labels(dataset, name) for name in balanced}
         self._passes: dict[str, tuple[int, np.ndarray]] = {}
 
+    @property
+    def batch_size(self) -> int:
+        """This rank's samples in a step."""
+        return sum(map(len, self._places.values()))
+
+    def set_epoch(self, epoch: int) -> None:
+        """A loop may instead set ``steps``, to go through many epochs without a pause."""
+        self.steps = range(epoch * self.epoch_steps, (epoch + 1) * self.epoch_steps)
+
     def __len__(self) -> int:
-        return self.steps - self.start
+        return self.epoch_steps * self.batch_size
 
     def __iter__(self) -> Iterator[Draw]:
-        return map(self.draw, range(self.start, self.steps))
+        for step in self.steps:
+            for name, places in self._places.items():
+                indices = (self._starts[name] + self.global_batch(name, step)).tolist()
+                for place in places:
+                    draw = Draw(indices[place])
+                    vars(draw).update(seed=self.seed, step=step, place=place, quota=len(indices))
+                    yield draw
 
-    def draw(self, step: int) -> Draw:
-        return Draw(step, {name: self._indices(name, step) for name in self.quotas}, self.shares)
-
-    def _indices(self, name: str, step: int) -> np.ndarray:
-        size, quota = self.sizes[name], self.quotas[name]
-        passes, places = np.divmod(np.arange(step * quota, (step + 1) * quota), size)
+    def global_batch(self, name: str, step: int) -> np.ndarray:
+        """The samples of one set that all ranks take together."""
+        quota = self.quotas[name]
+        passes, places = np.divmod(np.arange(step * quota, (step + 1) * quota), self.sizes[name])
         numbers = range(passes[0], passes[-1] + 1)
         return np.concatenate([self._order(name, n)[places[passes == n]] for n in numbers])
 
@@ -72,10 +98,28 @@ class CrossDomainSampler(Sampler):
         if name not in self._passes or self._passes[name][0] != number:
             rng = np.random.default_rng(derive_seed(self.seed, name, number))
             order = rng.permutation(self.sizes[name])
-            if name in self.balance_by:
-                order = _balanced(order, self.balance_by[name], rng)
+            if name in self._balance_by:
+                order = _balanced(order, self._balance_by[name], rng)
             self._passes[name] = number, order
         return self._passes[name][1]
+
+
+def _sizes(dataset: object, names: Collection[str]) -> dict[str, int]:
+    if isinstance(dataset, CrossDomainDataset):
+        return {name: info.size for name, info in dataset.sets.items()}
+    if isinstance(dataset, ConcatDataset) and len(dataset.datasets) == len(names):
+        sizes = np.diff([0, *dataset.cumulative_sizes]).tolist()
+        return dict(zip(names, sizes, strict=True))
+    raise InputError(
+        'CrossDomainSampler needs a CrossDomainDataset, or a ConcatDataset with one dataset for '
+        'each of its batch sizes.'
+    )
+
+
+def _labels(dataset: object, name: str) -> np.ndarray:
+    if not isinstance(dataset, CrossDomainDataset):
+        raise InputError("CrossDomainSampler's balanced needs a CrossDomainDataset.")
+    return dataset.labels_of(name).labels
 
 
 def _balanced(order: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -1,25 +1,42 @@
 """Chooses how to compute on the hardware at hand."""
 
 import os
+from pathlib import Path
 
 import torch
 from torch import nn
 
-from ..errors import require_choice
+from ..acceleration.hardware import cpu_has_bfloat16
+from ..errors import InputError, require_choice
 from ..fileio.isolation import usable_cores
 
 # Below about this size, converting to bfloat16 costs a CPU more than it saves.
 _BFLOAT16_MIN_PARAMETERS = 12_000_000
 
 
-def cpu_has_bfloat16() -> bool:
-    return bool(torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported())
-
-
 def prefer_determinism() -> None:
     """As far as the GPU's kernels allow: 3-D pooling has no deterministic gradient."""
     os.environ.setdefault('CUBLAS_WORKSPACE_CONFIG', ':4096:8')
     torch.use_deterministic_algorithms(True, warn_only=True)
+
+
+def require_usable_device() -> None:
+    """A machine's GPUs are never passed over in silence, for a run that would take weeks."""
+    wants_cpu = os.environ.get('CUDA_VISIBLE_DEVICES') in ('', '-1')
+    if wants_cpu or torch.cuda.is_available() or not _has_nvidia_gpu():
+        return
+    cause = 'This build of torch has no CUDA support.'
+    if torch.version.cuda:
+        cause = f'This torch needs a driver for CUDA {torch.version.cuda}: see `nvidia-smi`.'
+    raise InputError(
+        f"This machine has a GPU that torch can't use. {cause} Install a driver and a torch that "
+        'suit each other, or set CUDA_VISIBLE_DEVICES= (empty) to use the CPU.'
+    )
+
+
+def _has_nvidia_gpu() -> bool:
+    """By its device file, which a container has only if the GPU was given to it."""
+    return any(Path('/dev').glob('nvidia[0-9]*'))
 
 
 def describe_device() -> str:

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from datetime import timedelta
 from functools import cache
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import torch
 import torch.distributed as dist
@@ -27,7 +27,8 @@ def start_processes(launcher: str, dist_cfg: dict) -> None:
     if launcher == 'pytorch':
         threading.Thread(target=_exit_with_launcher, args=(os.getppid(),), daemon=True).start()
     if torch.cuda.is_available():
-        local, gpus = int(os.environ.get('LOCAL_WORLD_SIZE', 1)), torch.cuda.device_count()
+        local = int(os.environ.get('LOCAL_WORLD_SIZE', 1))
+        gpus = torch.cuda.device_count()
         if local > gpus:
             raise InputError(f'{local} processes were started, but this machine has {gpus} GPUs.')
         init_dist(launcher, **{'backend': 'nccl', **dist_cfg})
@@ -47,17 +48,18 @@ def on_main(work: Callable[[], T]) -> T:
     return _share(work, is_main())[0]
 
 
-def on_each_node(work: Callable[[], object]) -> None:
-    """Do ``work`` on one rank of each machine, since a cache may be on a local disk."""
+def on_each_node(work: Callable[[], T]) -> T | None:
+    """Do ``work`` on one rank of each machine, since a cache may be on a local disk.
 
-    def without_result() -> None:
-        work()
-
-    _share(without_result, int(os.environ.get('LOCAL_RANK', 0)) == 0)
+    The other ranks wait for it, and get ``None``.
+    """
+    results: list[T] = []
+    _share(lambda: results.append(work()), int(os.environ.get('LOCAL_RANK', 0)) == 0)
+    return results[0] if results else None
 
 
 def from_all_ranks(value: T) -> list[T]:
-    values: list[Any] = [value] * rank_and_world()[1]
+    values = [value] * rank_and_world()[1]
     if len(values) > 1:
         dist.all_gather_object(values, value, group=_patient_group())
     return values
@@ -70,11 +72,11 @@ def broadcast_buffers(model: nn.Module) -> None:
             dist.broadcast(buffer, 0)
 
 
-def _share(work: Callable[[], Any], does_it: bool) -> list:
+def _share(work: Callable[[], object], does_it: bool) -> list:
     if rank_and_world()[1] == 1:
         return [work()]
     try:
-        outcome = work() if does_it else None
+        outcome: object = work() if does_it else None
     except (InputError, TrainingError, OSError) as error:
         outcome = error
     outcomes = from_all_ranks(outcome)
@@ -85,7 +87,7 @@ def _share(work: Callable[[], Any], does_it: bool) -> list:
 
 
 @cache
-def _patient_group() -> Any:
+def _patient_group() -> dist.ProcessGroup:
     """Decoding a data set outlasts the usual time limit. A dead peer still shows at once."""
     return dist.new_group(backend='gloo', timeout=timedelta(days=7))
 

@@ -1,40 +1,64 @@
 """Figures that need the target's answers. They are reported, and nothing acts on them."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Protocol, runtime_checkable
 
 import numpy as np
+import torch
 from mmaction.registry import METRICS
 from mmengine.evaluator import BaseMetric
 
+from ..errors import InputError
+from ..structures.tables import NONE_LABEL
+
 _ROWS_PER_BLOCK = 1024
+
+
+@runtime_checkable
+class ComparesWithSource(Protocol):
+    """A metric that ``StagedRunner`` shows the source's features and labels to."""
+
+    def see_source(self, features: np.ndarray, labels: np.ndarray) -> None: ...
 
 
 class _CollectingMetric(BaseMetric):
     default_prefix = ''
 
-    def process(self, data_batch: Any, data_samples: Sequence[dict]) -> None:
+    def process(self, data_batch: object, data_samples: Sequence[dict]) -> None:
         self.results.extend(data_samples)
 
 
 def _column(results: list[dict], key: str) -> np.ndarray:
-    return np.stack([np.asarray(result[key]) for result in results])
+    return np.stack([torch.as_tensor(result[key]).cpu().numpy() for result in results])
 
 
 @METRICS.register_module()
 class VideoAccuracy(_CollectingMetric):
     """``top1``, ``top5`` and ``mean1``, the mean accuracy of the classes that have an answer.
 
-    mmaction's ``AccMetric`` also averages in, as 0, classes that are only predicted.
+    mmaction's ``AccMetric`` also averages in, as 0, classes that are only predicted. A video that
+    is unreadable, or wrongly gets ``none``, counts as wrong. Where some answers are ``none``, the
+    three are of the other videos, ``none_found`` is the share of those that get ``none``, and
+    ``hos`` is its harmonic mean with ``top1``.
     """
 
     def compute_metrics(self, results: list[dict]) -> dict[str, float]:
-        scores, answers = _column(results, 'pred_score'), _column(results, 'gt_label')[:, 0]
-        readable = np.array([not result.get('unreadable') for result in results])
-        hits = np.argsort(-scores, 1, kind='stable')[:, :5] == answers[:, None]
-        hits &= readable[:, None]
-        per_class = [hits[answers == answer, 0].mean() for answer in np.unique(answers)]
-        figures = dict(top1=hits[:, 0].mean(), top5=hits.any(1).mean(), mean1=np.mean(per_class))
+        answers = _column(results, 'gt_label')[:, 0]
+        is_readable = np.array([not result.get('unreadable') for result in results])
+        gets_none = np.array([bool(result.get('gets_none')) for result in results])
+        ranked = np.argsort(-_column(results, 'pred_score'), 1, kind='stable')[:, :5]
+        hits = (ranked == answers[:, None]) & (is_readable & ~gets_none)[:, None]
+        shows_class = answers != NONE_LABEL
+        figures = {}
+        if shows_class.any():
+            per_class = [hits[answers == n, 0].mean() for n in np.unique(answers[shows_class])]
+            figures['top1'] = hits[shows_class, 0].mean()
+            figures['top5'] = hits[shows_class].any(1).mean()
+            figures['mean1'] = np.mean(per_class)
+        if not shows_class.all():
+            figures['none_found'] = found = gets_none[~shows_class].mean()
+            if shows_class.any():
+                figures['hos'] = 2 * found * figures['top1'] / max(found + figures['top1'], 1e-12)
         return {name: float(value) for name, value in figures.items()}
 
 
@@ -46,15 +70,23 @@ class NeighbourPurity(_CollectingMetric):
     ``purity_pseudo_labels`` for source videos chosen by its pseudo-label.
     """
 
-    source: tuple[np.ndarray, np.ndarray] | None = None  # features and labels, set by the scorer
-
-    def __init__(self, neighbours: int = 5, **kwargs: Any) -> None:
+    def __init__(self, neighbours: int = 5, **kwargs: object) -> None:
         super().__init__(**kwargs)
         self.neighbours = neighbours
+        self.source: tuple[np.ndarray, np.ndarray] | None = None
+
+    def see_source(self, features: np.ndarray, labels: np.ndarray) -> None:
+        self.source = features, labels
+
+    def process(self, data_batch: object, data_samples: Sequence[dict]) -> None:
+        if not all('features' in sample or sample.get('unreadable') for sample in data_samples):
+            raise InputError("NeighbourPurity needs features, and so runner_type='StagedRunner'.")
+        super().process(data_batch, data_samples)
 
     def compute_metrics(self, results: list[dict]) -> dict[str, float]:
         results = [result for result in results if not result.get('unreadable')]
-        features, answers = _column(results, 'features'), _column(results, 'gt_label')[:, 0]
+        features = _column(results, 'features')
+        answers = _column(results, 'gt_label')[:, 0]
         guesses = _column(results, 'pred_score').argmax(1)
         figures = dict(purity_pseudo_labels=float((guesses == answers).mean()))
         if len(results) > 1:
@@ -66,7 +98,8 @@ class NeighbourPurity(_CollectingMetric):
     def _purity(
         self, queries: np.ndarray, answers: np.ndarray, pool: np.ndarray, labels: np.ndarray
     ) -> float:
-        is_own_pool, hits = pool is queries, []
+        is_own_pool = pool is queries
+        hits = []
         pool = pool / np.linalg.norm(pool, axis=1, keepdims=True).clip(1e-12)
         k = min(self.neighbours, len(pool) - is_own_pool)
         for start in range(0, len(queries), _ROWS_PER_BLOCK):

@@ -4,7 +4,7 @@ import errno
 import json
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -50,7 +50,11 @@ def write_text(path: Path, text: str, durable: bool = True) -> None:
 
 
 def write_json(path: Path, content: dict[str, Any]) -> None:
-    write_text(path, json.dumps({'format_version': FORMAT_VERSION, **content}, indent=1) + '\n')
+    write_text(path, format_json(content))
+
+
+def format_json(content: Mapping[str, object]) -> str:
+    return json.dumps({'format_version': FORMAT_VERSION, **content}, indent=1) + '\n'
 
 
 def read_json(path: Path) -> dict[str, Any]:

@@ -35,6 +35,7 @@ class DataSettings:
     target: str | None = None
     test: str | None = None
     answers: str | None = None
+    labels: str | None = None
     classes: str | Sequence[str] | Mapping[str, str] | None = None
     source_root: str | None = None
     target_root: str | None = None

@@ -62,6 +62,11 @@ class Scores(Table):
 
 
 @dataclass(frozen=True, eq=False)
+class Ranking(Table):
+    """Some segments in an order, best first."""
+
+
+@dataclass(frozen=True, eq=False)
 class Labels(Table):
     """Class numbers. The table may be partial, with ``NO_LABEL`` in some rows.
 

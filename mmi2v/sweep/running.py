@@ -12,13 +12,13 @@ from typing import Any
 from mmengine.config import Config
 
 from ..apis.recipes import shipped
-from ..engine import StagedRunner
-from ..engine.config.files import format_config, load_config, merge_options
-from ..engine.config.resolving import plain_config, resolve
 from ..errors import InputError, TrainingError
 from ..fileio.atomic import read_json, write_text
 from ..fileio.store import digest_of
 from ..log import logger
+from ..workflow import StagedRunner
+from ..workflow.config.files import format_config, load_config, merge_options
+from ..workflow.config.resolving import plain_config, resolve
 
 
 @dataclass

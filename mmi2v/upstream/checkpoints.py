@@ -7,6 +7,8 @@ that torch 2.6 and later refuse by default. Just those are let through here.
 import argparse
 import pickle
 import re
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -31,11 +33,22 @@ def _inert_getattr(owner: object, name: str) -> None:
         raise pickle.UnpicklingError(f'GLOBAL getattr was called for {name}')
 
 
-def _allowed() -> list:
+def _statistic(owner: object, name: str) -> object:
+    if owner is not HistoryBuffer or name not in ('min', 'max', 'mean', 'current'):
+        raise pickle.UnpicklingError(f'GLOBAL getattr was called for {name}')
+    return getattr(HistoryBuffer, name)
+
+
+def allowing_log_history() -> AbstractContextManager:
+    """For mmengine's ``Runner``, which resumes its logs from the real objects."""
+    return torch.serialization.safe_globals(_allowed(HistoryBuffer, _statistic))
+
+
+def _allowed(history: type = _InertHistory, getter: Callable = _inert_getattr) -> list:
     rebuild_array, rebuild_scalar = (np.zeros(1).__reduce__()[0], np.float64(0).__reduce__()[0])
     return [
-        (_InertHistory, f'{HistoryBuffer.__module__}.HistoryBuffer'),
-        (_inert_getattr, 'builtins.getattr'),
+        (history, f'{HistoryBuffer.__module__}.HistoryBuffer'),
+        (getter, 'builtins.getattr'),
         *((rebuild_array, f'numpy.{core}.multiarray._reconstruct') for core in ('core', '_core')),
         *((rebuild_scalar, f'numpy.{core}.multiarray.scalar') for core in ('core', '_core')),
         argparse.Namespace,  # timm's training script saves its arguments

@@ -8,16 +8,17 @@ from types import ModuleType
 
 import wrapt
 
+from .stock_runner import repair_stock_runner
+
 
 def plug_in() -> None:
     """Runs once, straight after ``import mmaction``."""
     _stand_in_for_drn()
-    # Both warn of things that are no concern of ours: a compiled operator, and our setuptools pin.
-    warnings.filterwarnings('ignore', 'Fail to import ``MultiScaleDeformableAttention')
-    warnings.filterwarnings('ignore', 'pkg_resources is deprecated')
     for package in ('mmaction', 'mmpretrain'):
         wrapt.register_post_import_hook(_skip_multimodal, f'{package}.utils.dependency')
     wrapt.register_post_import_hook(_add_locations, 'mmaction.registry')
+    wrapt.register_post_import_hook(_import_operators_quietly, 'mmaction.utils')
+    wrapt.register_post_import_hook(repair_stock_runner, 'mmengine.runner')
 
 
 def _stand_in_for_drn() -> None:
@@ -38,12 +39,21 @@ def _skip_multimodal(dependency: ModuleType) -> None:
             vars(dependency)['WITH_MULTIMODAL'] = False
 
 
+def _import_operators_quietly(_: ModuleType) -> None:
+    """mmcv-lite warns that it lacks a compiled operator, which no recognizer of ours needs."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings('ignore', 'Fail to import ``MultiScaleDeformableAttention')
+        importlib.import_module('mmcv.cnn.bricks.transformer')
+
+
 def _add_locations(registries: ModuleType) -> None:
     """mmengine imports a registry's locations on first use, but has no public way to add one."""
     for package, names in {
         'mmi2v.models': ['MODELS'],
-        'mmi2v.datasets': ['TRANSFORMS', 'DATA_SAMPLERS'],
-        'mmi2v.engine': ['RUNNERS', 'LOOPS', 'HOOKS', 'PARAM_SCHEDULERS'],
+        'mmi2v.datasets': ['DATASETS', 'TRANSFORMS', 'DATA_SAMPLERS', 'FUNCTION'],
+        'mmi2v.engine': ['LOOPS', 'HOOKS', 'PARAM_SCHEDULERS', 'MODEL_WRAPPERS'],
+        'mmi2v.steps': ['TASK_UTILS'],
+        'mmi2v.workflow': ['RUNNERS'],
         'mmi2v.evaluation': ['METRICS'],
     }.items():
         for name in names:

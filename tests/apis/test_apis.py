@@ -9,7 +9,7 @@ from support import CONFIGS, as_arguments, rows, run, stand_in, stand_in_options
 
 import mmi2v
 from mmi2v.cli import main
-from mmi2v.engine.config.files import load_config
+from mmi2v.workflow.config.files import load_config
 
 # mmaction2 alone, apart from the folder that its wheel lacks.
 WITHOUT_MMI2V = """

@@ -5,8 +5,8 @@ import torch
 from mmengine.hub import get_config
 from support import CONFIGS, stand_in, tiny_resnet, train, weights
 
-from mmi2v.engine.config.files import load_config
 from mmi2v.errors import InputError
+from mmi2v.workflow.config.files import load_config
 
 PIXELS = dict(type='ActionDataPreprocessor', mean=[124, 116, 104], std=[58, 57, 57])
 NARROW = dict(base_channels=8, pretrained=None)

@@ -8,7 +8,7 @@ import pytest
 import torch
 from support import CONFIGS, ROOT, saved, stand_in, tiny_3d, train
 
-from mmi2v.engine.config.files import load_config, merge_options
+from mmi2v.workflow.config.files import load_config, merge_options
 
 
 def recipe(name, data, options=None):

@@ -2,14 +2,14 @@ import re
 
 import pytest
 import yaml
-from support import CONFIGS, ROOT, stand_in, train
-
-from mmi2v.engine.config.files import load_config
-from mmi2v.engine.config.resolving import resolve
 from mmi2v.engine.preflight import check_stage
 from mmi2v.engine.stage import Stage
 from mmi2v.engine.work_folder import WorkFolder
+from support import CONFIGS, ROOT, stand_in, train
+
 from mmi2v.sweep.running import plan
+from mmi2v.workflow.config.files import load_config
+from mmi2v.workflow.config.resolving import resolve
 
 NAMES = sorted(
     path.relative_to(CONFIGS).as_posix()

@@ -1,9 +1,9 @@
 import pytest
 from support import CONFIGS, saved, stand_in, train
 
-from mmi2v.engine.config.files import load_config, merge_options
-from mmi2v.engine.config.resolving import resolve
 from mmi2v.errors import InputError
+from mmi2v.workflow.config.files import load_config, merge_options
+from mmi2v.workflow.config.resolving import resolve
 
 OMRS, DIRP = 'omrs/i3d_b2u.py', 'dirp/i3d_u2h.py'
 

@@ -5,10 +5,10 @@ import open_clip
 import pytest
 import torch
 import torch.nn.functional as F
+from mmi2v.engine.hooks.name_evidence import reweigh, told_apart
 from safetensors.torch import save_file
 from support import rows, stand_in, train
 
-from mmi2v.engine.hooks.name_evidence import reweigh, told_apart
 from mmi2v.errors import InputError
 from mmi2v.fileio.decode import VideoFile, read_image, resize
 from mmi2v.models import NameMatcher

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 import torch
-
 from mmi2v.datasets.batches import Schedule
-from mmi2v.engine.optimizers.building import build_optimizer, build_schedulers
 from mmi2v.engine.runner.monitor import Monitor
+
+from mmi2v.engine.optimizers.building import build_optimizer, build_schedulers
 from mmi2v.errors import TrainingError
 from mmi2v.models import Objective
 

@@ -9,9 +9,9 @@ from mmengine.hooks import Hook
 from support import rows, same_weights, stand_in, train, weights
 
 from mmi2v.datasets import BatchDataset
-from mmi2v.engine import StagedRunner
 from mmi2v.errors import InputError, TrainingError
 from mmi2v.log import logger
+from mmi2v.workflow import StagedRunner
 
 OMRS, DIRP = 'omrs/i3d_e2h.py', 'dirp/i3d_u2h.py'
 STAGES = ['frames', 'select', 'fixmatch']

@@ -1,9 +1,9 @@
 import pytest
 import torch
 from mmaction.structures import ActionDataSample
+from mmi2v.batch import Batch, Views
 from support import tiny_3d
 
-from mmi2v.batch import Batch, Views
 from mmi2v.errors import InputError
 from mmi2v.models.recognizers import BranchInfo, DomainAdaptor
 from mmi2v.models.recognizers.building import build_recognizer

@@ -19,7 +19,7 @@ from support import (
     stand_in_options,
 )
 
-from mmi2v.engine.config.files import load_config
+from mmi2v.workflow.config.files import load_config
 
 STOCK_TOOLS = Path(mmaction.__file__).parent / '.mim' / 'tools'
 B2U = CONFIGS / 'omrs/i3d_b2u.py'

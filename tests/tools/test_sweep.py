@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from support import CONFIGS, as_arguments, rows, run, stand_in, stand_in_options
 
-from mmi2v.engine.config.files import load_config
 from mmi2v.errors import InputError
 from mmi2v.sweep import running, tables
+from mmi2v.workflow.config.files import load_config
 
 
 def test_a_sweep_runs_each_value_and_seed_once(clips, tmp_path):

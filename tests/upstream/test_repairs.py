@@ -2,6 +2,7 @@ import copy
 
 import pytest
 import torch
+from mmi2v.upstream.linear import OneDnnLinear
 from support import tiny_3d
 from torch import nn
 
@@ -10,7 +11,6 @@ from mmi2v.models.recognizers import BranchInfo
 from mmi2v.models.recognizers.building import build_recognizer
 from mmi2v.models.recognizers.passes import run_recognizer, use_channels_last
 from mmi2v.upstream.convolution import repair_convolutions
-from mmi2v.upstream.linear import OneDnnLinear
 from mmi2v.upstream.sync_batch_norm import synchronise_batch_norm
 
 

@@ -1,4 +1,4 @@
-"""Transforms that choose effects on a clip's pixels, which ``RenderClip`` applies to RGB alone.
+"""Transforms that choose effects on a clip's pixels, for RGB alone.
 
 Each is drawn once per clip, and takes its statistics from the whole clip, so nothing flickers.
 Most are one look-up table or colour matrix over all frames.
@@ -11,7 +11,8 @@ import cv2
 import numpy as np
 from mmaction.registry import TRANSFORMS
 
-Effect = Callable[[np.ndarray, float], np.ndarray]
+from ..pipeline import generator_of
+from .rendering import choose
 
 _LEVELS = np.arange(256.0)
 _TO_GREY = np.tile([0.299, 0.587, 0.114], (3, 1))
@@ -41,7 +42,8 @@ def _recolour(
 ) -> np.ndarray:
     """All four in one matrix. ``hue`` is a turn about the grey axis, with 1 a full circle."""
     mean = float(_some_pixels(clip).mean(1) @ _TO_GREY[0]) if contrast != 1 else 0
-    gain, offset = brightness * contrast, brightness * (1 - contrast) * mean
+    gain = brightness * contrast
+    offset = brightness * (1 - contrast) * mean
     if saturation == 1 and hue == 0:  # channels don't mix, which is several times as fast
         tall = _tall(clip)
         return cv2.addWeighted(tall, gain, tall, 0, offset, dst=tall).reshape(clip.shape)
@@ -52,7 +54,8 @@ def _recolour(
 
 def _auto_contrast(clip: np.ndarray, _: float) -> np.ndarray:
     pixels = _some_pixels(clip)
-    low, high = pixels.min(1).astype(float), pixels.max(1).astype(float)
+    low = pixels.min(1).astype(float)
+    high = pixels.max(1).astype(float)
     stretched = (_LEVELS[:, None] - low) * 255 / np.maximum(high - low, 1)
     return _look_up(clip, np.where(high > low, stretched, _LEVELS[:, None]))
 
@@ -94,7 +97,7 @@ def _warp(clip: np.ndarray, shear: tuple = (0, 0), degrees: float = 0) -> np.nda
 
 
 # RandAugment's fourteen, with torchvision's ranges. `level` runs from -1 to 1.
-EFFECTS: dict[str, Effect] = dict(
+EFFECTS: dict[str, Callable[[np.ndarray, float], np.ndarray]] = dict(
     identity=lambda clip, level: clip,
     shear_x=lambda clip, level: _warp(clip, shear=(0.3 * level, 0)),
     shear_y=lambda clip, level: _warp(clip, shear=(0, 0.3 * level)),
@@ -114,9 +117,8 @@ EFFECTS: dict[str, Effect] = dict(
 )
 
 
-def _add(results: dict, effect: Callable[[np.ndarray], np.ndarray]) -> dict:
-    results['effects'] = [*results.get('effects', ()), effect]
-    return results
+def _at_level(name: str, level: float, clip: np.ndarray) -> np.ndarray:
+    return EFFECTS[name](clip, level)
 
 
 @TRANSFORMS.register_module()
@@ -124,19 +126,21 @@ class RandAugmentClip:
     """RandAugment (Cubuk et al., 2020): ``operations`` effects at ``magnitude`` out of 30."""
 
     def __init__(self, operations: int = 2, magnitude: float = 9) -> None:
-        self.operations, self.level = operations, magnitude / 30
+        self.operations = operations
+        self.level = magnitude / 30
 
     def __call__(self, results: dict) -> dict:
-        rng, effects = results['rng'], list(EFFECTS.values())
+        rng = generator_of(results)
         for _ in range(self.operations):
-            effect, level = effects[rng.integers(len(effects))], self.level * rng.choice((-1, 1))
-            _add(results, lambda clip, effect=effect, level=level: effect(clip, level))  # type: ignore[misc]
+            name = list(EFFECTS)[rng.integers(len(EFFECTS))]
+            level = self.level * rng.choice((-1, 1))
+            results = choose(results, effect=partial(_at_level, name, level))
         return results
 
 
 @TRANSFORMS.register_module()
 class JitterClipColour:
-    """Changes brightness, contrast and saturation by up to these shares, and turns the hue."""
+    """A change of brightness, contrast and saturation by up to these shares, and a turn of hue."""
 
     def __init__(
         self,
@@ -148,6 +152,6 @@ class JitterClipColour:
         self.limits = np.array([brightness, contrast, saturation, hue])
 
     def __call__(self, results: dict) -> dict:
-        drawn = results['rng'].uniform(-self.limits, self.limits) + [1, 1, 1, 0]
+        drawn = generator_of(results).uniform(-self.limits, self.limits) + [1, 1, 1, 0]
         names = ('brightness', 'contrast', 'saturation', 'hue')
-        return _add(results, partial(_recolour, **dict(zip(names, drawn, strict=True))))
+        return choose(results, effect=partial(_recolour, **dict(zip(names, drawn, strict=True))))

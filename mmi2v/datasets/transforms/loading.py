@@ -1,93 +1,107 @@
-"""Transforms that read what the others have chosen."""
+"""Transforms that open a sample, and that read what the others have chosen."""
 
-from pathlib import Path
+from collections.abc import Sequence
 
-import cv2
 import numpy as np
 from mmaction.registry import TRANSFORMS
 from mmaction.structures import ActionDataSample
 
 from ...errors import InputError
-from ...fileio.decode import resize
-from ...fileio.domains import list_unlabelled
-from ...fileio.scan import scan
 from ...fileio.store import FrameStore
-from ..pipeline import ClipReader, ClipShape, clips_of, start_results
-from .spatial import Crop
+from ..pipeline import clips_of
+from ..reading import ClipShape, open_stock_sample
+from .rendering import render
+
+
+@TRANSFORMS.register_module()
+class OpenVideo:
+    """The start of a pipeline in a stock dataset or ``inference_recognizer``, for our decoder.
+
+    Args:
+        clip: ``frames`` and ``size``, for the transforms that aren't given their own.
+        keep_frames: Decode each video once into the frame store, and read from there.
+    """
+
+    def __init__(
+        self,
+        clip: dict | None = None,
+        short_side: int = 256,
+        flow_method: str | None = None,
+        keep_frames: bool = False,
+    ) -> None:
+        self.clip = ClipShape(**clip) if clip else None
+        self.store = FrameStore.at(
+            keeps_frames=keep_frames, short_side=short_side, flow_method=flow_method
+        )
+
+    def __call__(self, results: dict) -> dict:
+        if 'reader' not in results:
+            reader = open_stock_sample(results, self.store)
+            results.update(reader=reader, total_frames=reader.length)
+        if self.clip:
+            results['clip'] = self.clip
+        return results
 
 
 @TRANSFORMS.register_module()
 class RenderClip:
-    """Reads the chosen frames, and crops, resizes and flips each once, as bytes.
+    """The reading of the chosen frames, with one crop, resize and flip for each, as bytes.
 
-    Sets ``imgs`` ``(T, H, W, 3)`` and, in a two-stream run, ``flow`` ``(T, H, W, 2)`` from the
+    It sets ``imgs`` ``(T, H, W, 3)`` and, in a two-stream run, ``flow`` ``(T, H, W, 2)`` from the
     same frames, crop and flip.
+
+    Args:
+        size: One side, or height and width. The config's ``clip.size`` unless given.
     """
 
+    def __init__(self, size: int | Sequence[int] | None = None) -> None:
+        self.shape = ClipShape(size=size) if size else None
+
     def __call__(self, results: dict) -> dict:
-        reader, indices = results['reader'], _take_indices(results)
-        view = results['clip'].height_width, results.pop('crop', None), results.pop('mirror', False)
-        clip = _render(reader.frames(indices), *view)
+        indices = _take_indices(results)
+        shape = self.shape or results.get('clip')
+        if shape is None:
+            raise InputError('RenderClip needs a size here, such as size=224.')
+        reader = results['reader']
+        view = shape.height_width, results.pop('crop', None), results.pop('mirror', False)
+        clip = render(reader.frames(indices), *view)
         for effect in results.pop('effects', ()):
             clip = effect(clip)
         results.update(imgs=clip, img_shape=clip.shape[1:3])
         if reader.store.flow_method:
-            results['flow'] = _render(reader.flow(indices), *view)
+            results['flow'] = render(reader.flow(indices), *view)
         return results
+
+
+@TRANSFORMS.register_module()
+class ReadFeatures:
+    """The chosen steps of one of the ``feature_cache``'s views, in place of ``RenderClip``."""
+
+    def __init__(self, view: str = 'plain') -> None:
+        self.cached_view = view
+
+    def __call__(self, results: dict) -> dict:
+        indices = _take_indices(results)
+        if self.cached_view not in results['reader'].features:
+            raise InputError(
+                "ReadFeatures needs a feature_cache, and so runner_type='StagedRunner'."
+            )
+        results['features'] = results['reader'].features[self.cached_view][indices]
+        return results
+
+
+@TRANSFORMS.register_module()
+class PackStreams:
+    """The end of an exported pipeline for ``TwoStreamRecognizer``."""
+
+    def __call__(self, results: dict) -> dict:
+        return dict(inputs=clips_of(results), data_samples=ActionDataSample())
 
 
 def _take_indices(results: dict) -> np.ndarray:
     if 'frame_inds' not in results:
         raise InputError('A pipeline must choose its frames first, with SampleClip.')
-    results['read_inds'] = results['frame_inds']
-    return results['frame_inds']
-
-
-def _render(
-    frames: list[np.ndarray], size: tuple[int, int], crop: Crop | None, mirror: bool
-) -> np.ndarray:
-    clip = np.empty((len(frames), *size, frames[0].shape[2]), np.uint8)
-    for frame, out in zip(frames, clip, strict=True):
-        resize(frame[crop.box(frame.shape, size)] if crop else frame, size[0], size[1], out)
-        if mirror:
-            cv2.flip(out, 1, dst=out)
-    if mirror and clip.shape[3] == 2:  # flow to the left now goes to the right
-        clip[..., 0] = 255 - clip[..., 0]
-    return clip
-
-
-@TRANSFORMS.register_module()
-class ReadFeatures:
-    """In place of ``RenderClip``: the chosen steps of one of the ``feature_cache``'s views."""
-
-    def __init__(self, view: str = 'plain') -> None:
-        self.view = view
-
-    def __call__(self, results: dict) -> dict:
-        results['features'] = results['reader'].features[self.view][_take_indices(results)]
-        return results
-
-
-@TRANSFORMS.register_module()
-class OpenVideo:
-    """Starts an exported pipeline from the ``filename`` that ``inference_recognizer`` gives."""
-
-    def __init__(self, clip: dict, short_side: int, flow_method: str | None = None) -> None:
-        self.clip = ClipShape(**clip)
-        self.store = FrameStore.at(
-            keeps_frames=False, short_side=short_side, flow_method=flow_method
-        )
-
-    def __call__(self, results: dict) -> dict:
-        media = scan(list_unlabelled(Path(results['filename'])), self.store, 'the video')[0]
-        if not media.frames:
-            raise InputError(f'{media.item.path} is unreadable: {media.note}')
-        return start_results(ClipReader(media, self.store, original=True), self.clip, 0, 0)
-
-
-@TRANSFORMS.register_module()
-class PackStreams:
-    """Ends an exported pipeline for ``TwoStreamRecognizer``."""
-
-    def __call__(self, results: dict) -> dict:
-        return dict(inputs=clips_of(results), data_samples=ActionDataSample())
+    if 'reader' not in results:
+        raise InputError('RenderClip has no file to read. Start the pipeline with OpenVideo.')
+    results['read_inds'] = results['frame_inds'] - results.get('start_index', 0)
+    return results['read_inds']

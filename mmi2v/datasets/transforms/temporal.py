@@ -3,14 +3,16 @@
 import numpy as np
 from mmaction.registry import TRANSFORMS
 
-from ...errors import require_choice
+from ...errors import InputError, require_choice
+from ..pipeline import generator_of
+from .loading import OpenVideo
 
 ALL_FRAMES_LIMIT = 1800  # UCF101's longest video has 1,776
 
 
 @TRANSFORMS.register_module()
 class SampleClip:
-    """Chooses frames in time order. All views of a sample get the same choice.
+    """A choice of frames in time order. All views of a sample get the same one.
 
     Args:
         mode: ``random`` frames, ``consecutive`` ones from a random start (looping a short video),
@@ -25,23 +27,36 @@ class SampleClip:
         self, mode: str = 'random', frames: int | None = None, stride: int = 1, follow: int = 0
     ) -> None:
         require_choice("SampleClip's mode", mode, ('random', 'consecutive', 'uniform', 'all'))
-        self.mode, self.frames, self.stride, self.follow = mode, frames, stride, follow
+        self.mode = mode
+        self.frames = frames
+        self.stride = stride
+        self.follow = follow
 
     def __call__(self, results: dict) -> dict:
-        total, frames = results['total_frames'], self.frames or results['clip'].frames
+        if results.get('total_frames', -1) < 0:  # as VideoDataset and the inference API give it
+            results = OpenVideo()(results)
+        total = results['total_frames']
+        frames = self._count(results)
         if self.mode == 'all' and total <= ALL_FRAMES_LIMIT:
             indices = np.arange(total)
         elif self.mode in ('all', 'uniform'):
-            frames = ALL_FRAMES_LIMIT if self.mode == 'all' else frames
             segment = (total - 1) / frames
             indices = np.round(segment * np.arange(frames)).astype(int) + int(segment / 2)
         else:
-            indices = self._draw(total, frames, np.random.default_rng(results['sample_seed']))
+            seed = results.get('sample_seed', generator_of(results))
+            indices = self._draw(total, frames, np.random.default_rng(seed))
         if self.follow:
             later = np.minimum(indices + self.follow, total - 1)
             indices = np.stack([indices, later], 1).ravel()
-        results.update(frame_inds=indices, clip_len=len(indices), num_clips=1)
-        return results
+        results.update(clip_len=len(indices), num_clips=1)
+        return _set_indices(results, indices)
+
+    def _count(self, results: dict) -> int:
+        if self.mode == 'all':
+            return ALL_FRAMES_LIMIT
+        if not self.frames and 'clip' not in results:
+            raise InputError('SampleClip needs a number of frames here, such as frames=16.')
+        return self.frames or results['clip'].frames
 
     def _draw(self, total: int, frames: int, rng: np.random.Generator) -> np.ndarray:
         if self.mode == 'consecutive':
@@ -54,30 +69,44 @@ class SampleClip:
 
 @TRANSFORMS.register_module()
 class SpeedUpClip:
-    """Plays the clip ``factor`` times as fast, starting earlier if it wouldn't fit."""
+    """The clip ``factor`` times as fast, starting earlier if it wouldn't fit."""
 
     def __init__(self, factor: int = 2) -> None:
         self.factor = factor
 
     def __call__(self, results: dict) -> dict:
-        indices, total = results['frame_inds'], results['total_frames']
+        indices = _indices(results)
+        total = results['total_frames']
         offsets = self.factor * ((indices - indices[0]) % total)
         start = min(indices[0], max(total - 1 - offsets.max(), 0))
-        results['frame_inds'] = (start + offsets) % total
-        return results
+        return _set_indices(results, (start + offsets) % total)
 
 
 @TRANSFORMS.register_module()
 class ShuffleClip:
-    """Shuffles one run of the clip's frames, ``share`` of it long."""
+    """A shuffle of one run of the clip's frames, ``share`` of it long."""
 
     def __init__(self, share: float = 1 / 3) -> None:
         self.share = share
 
     def __call__(self, results: dict) -> dict:
-        indices, rng = results['frame_inds'].copy(), results['rng']
+        indices = _indices(results)
+        rng = generator_of(results)
         length = min(max(round(self.share * len(indices)), 2), len(indices))
         start = rng.integers(len(indices) - length + 1)
         rng.shuffle(indices[start : start + length])
-        results['frame_inds'] = indices
-        return results
+        return _set_indices(results, indices)
+
+
+def _indices(results: dict) -> np.ndarray:
+    """Counted from 0. mmaction's ``frame_inds`` count from the dataset's ``start_index``."""
+    if 'frame_inds' not in results:
+        raise InputError('A pipeline must choose its frames first, with SampleClip.')
+    return results['frame_inds'] - results.get('start_index', 0)
+
+
+def _set_indices(results: dict, indices: np.ndarray) -> dict:
+    if 'imgs' in results or 'features' in results:
+        raise InputError('A choice of frames has no effect once they are read. Put it earlier.')
+    results['frame_inds'] = indices + results.get('start_index', 0)
+    return results

@@ -1,27 +1,21 @@
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
-from mmaction.registry import HOOKS
 from mmengine.hooks import Hook
+from mmengine.runner import Runner
 
-from ..pseudo_labels import PseudoLabels
-
-
-def hook_class(config: Mapping[str, Any]) -> Any:
-    return HOOKS.get(config['type']) if isinstance(config['type'], str) else config['type']
+from ...structures.batch import SetInfo
+from ...structures.tables import Labels
 
 
 class LabellingHook(Hook):
-    """Decides the pseudo-labels that a stage hands on, in place of its model's predictions."""
+    """A hook that decides, while a stage trains, the pseudo-labels that it hands on."""
 
-    def check(self, stage: Any) -> None:
-        """Raise ``InputError`` if it doesn't suit the stage. Called before any stage starts."""
+    def check(self, branch_sets: dict[str, SetInfo]) -> None:
+        """Raise ``InputError`` if it doesn't suit these branches. Called before any stage."""
 
-    def pseudo_labels(self, runner: Any) -> PseudoLabels:
-        """Called on every rank, after training."""
+    def pseudo_labels(self, runner: Runner) -> Labels:
+        """Labels for some or all of the target. Called on every rank, after training."""
         raise NotImplementedError
 
     def selections_by_epoch(self) -> list[np.ndarray]:
-        """What it would have selected after each epoch, for scoring."""
+        """Which of those it would have selected after each epoch, for scoring."""
         return []

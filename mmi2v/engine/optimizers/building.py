@@ -1,14 +1,13 @@
 """Builds a stage's optimiser and schedulers from mmengine's config keys."""
 
-from typing import Any
-
 import torch
 from mmaction.registry import PARAM_SCHEDULERS
-from mmengine.optim import OptimWrapper, build_optim_wrapper
+from mmengine.optim import OptimWrapper, _ParamScheduler, build_optim_wrapper
 from torch import nn
 
-from ...datasets.batches import Schedule
 from ...upstream.logs import mmengine_silenced
+from ..schedule import Schedule
+from .schedulers import FactorLR
 
 
 def build_optimizer(model: nn.Module, config: dict, rate_scale: float = 1.0) -> OptimWrapper:
@@ -24,13 +23,21 @@ def build_optimizer(model: nn.Module, config: dict, rate_scale: float = 1.0) -> 
     return wrapper
 
 
-def build_schedulers(configs: Any, wrapper: OptimWrapper, schedule: Schedule) -> list:
+def build_schedulers(
+    configs: dict | list[dict] | None, wrapper: OptimWrapper, schedule: Schedule
+) -> list[_ParamScheduler]:
     """All count steps. Those written in epochs, mmengine's default, are converted."""
     schedulers = []
     for config in [configs] if isinstance(configs, dict) else configs or []:
         config = dict(config)
         kind = PARAM_SCHEDULERS.get(config['type'])
-        if config.get('by_epoch', hasattr(kind, 'build_iter_from_epoch')):
+        if issubclass(kind, FactorLR):
+            if config.pop('by_epoch', False):
+                config |= {
+                    k: config[k] * schedule.per_epoch for k in config.keys() & {'begin', 'end'}
+                }
+            config['by_epoch'] = False
+        elif config.get('by_epoch', hasattr(kind, 'build_iter_from_epoch')):
             config['convert_to_iter_based'] = True
             config.setdefault('end', schedule.steps / schedule.per_epoch)
         config.setdefault('end', schedule.steps)

@@ -1,32 +1,58 @@
-"""Learning-rate schedules, in steps."""
+"""Learning-rate schedules that change with every step."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from mmaction.registry import PARAM_SCHEDULERS
-from mmengine.optim import _ParamScheduler
+from mmengine.logging import MessageHub
+from mmengine.optim import BaseOptimWrapper, _ParamScheduler
+
+from ...errors import InputError
+
+_NO_END = 10**9
 
 
-class _FactorLR(_ParamScheduler):
-    """Applies the change in ``factor`` at each step, so it chains with other schedulers."""
+class FactorLR(_ParamScheduler):
+    """A schedule that applies the change in ``factor`` at each step, so it chains with others.
 
-    def __init__(self, optimizer: Any, begin: int, end: int, by_epoch: bool) -> None:
-        if by_epoch:
-            raise ValueError(f'{type(self).__name__} counts steps, so by_epoch must be False.')
-        super().__init__(optimizer, 'lr', begin=begin, end=end, by_epoch=False)
+    Args:
+        begin, end: In epochs if ``by_epoch``, which is how mmengine's ``Runner`` fills in ``end``.
+            With no ``end``, it runs to the end of training.
+    """
+
+    def __init__(self, optimizer: BaseOptimWrapper, begin: int, end: int, by_epoch: bool) -> None:
+        if by_epoch and begin:
+            raise InputError(f'{type(self).__name__} needs by_epoch=False for a begin, in steps.')
+        self.end_epoch = end if by_epoch and end != _NO_END else None
+        super().__init__(optimizer, 'lr', begin, _NO_END if by_epoch else end, by_epoch=False)
 
     def factor(self, step: int) -> float:
         raise NotImplementedError
 
+    def length(self) -> float:
+        """In steps. The runner publishes its own length only once training has started."""
+        if self.end != _NO_END:
+            return self.end - self.begin
+        hub = MessageHub.get_current_instance()
+        steps = hub.get_info('max_iters')
+        if steps is None:
+            raise InputError(
+                f'Outside a runner, {type(self).__name__} needs by_epoch=False and end.'
+            )
+        share = self.end_epoch / hub.get_info('max_epochs') if self.end_epoch else 1
+        return share * steps - self.begin
+
     def _get_value(self) -> list[float]:
-        before = self.factor(self.last_step - 1) if self.last_step else 1.0
-        change = self.factor(self.last_step) / before
+        step = self.last_step
+        has_ended = step > 0 and self.end_epoch is not None and step >= self.length()
+        change = 1.0
+        if step > 0 and not has_ended:
+            change = self.factor(step) / (self.factor(step - 1) if step > 1 else 1.0)
         return [group['lr'] * change for group in self.optimizer.param_groups]
 
 
 @PARAM_SCHEDULERS.register_module()
-class InverseDecayLR(_FactorLR):
-    """``lr0 * (1 + gamma * k) ** -power`` at step ``k``.
+class InverseDecayLR(FactorLR):
+    """The rate ``lr0 * (1 + gamma * k) ** -power`` at step ``k``.
 
     Args:
         by_progress: Take for ``k`` the share of training that is done, as OMRS prints it.
@@ -34,36 +60,41 @@ class InverseDecayLR(_FactorLR):
 
     def __init__(
         self,
-        optimizer: Any,
+        optimizer: BaseOptimWrapper,
         gamma: float = 0.001,
         power: float = 0.75,
         by_progress: bool = False,
         begin: int = 0,
-        end: int = 10**9,
-        by_epoch: bool = False,
+        end: int = _NO_END,
+        by_epoch: bool = True,
     ) -> None:
-        self.gamma, self.power = gamma / (end - begin) if by_progress else gamma, power
+        self.gamma = gamma
+        self.power = power
+        self.by_progress = by_progress
         super().__init__(optimizer, begin, end, by_epoch)
 
     def factor(self, step: int) -> float:
-        return (1 + self.gamma * step) ** -self.power
+        gamma = self.gamma / self.length() if self.by_progress else self.gamma
+        return (1 + gamma * step) ** -self.power
 
 
 @PARAM_SCHEDULERS.register_module()
-class StepAtSharesLR(_FactorLR):
-    """Multiplies the rate by ``gamma`` at ``shares`` of training, however long that is."""
+class StepAtSharesLR(FactorLR):
+    """A rate that is multiplied by ``gamma`` at ``shares`` of training, however long that is."""
 
     def __init__(
         self,
-        optimizer: Any,
+        optimizer: BaseOptimWrapper,
         shares: Sequence[float] = (0.5, 0.75),
         gamma: float = 0.1,
         begin: int = 0,
-        end: int = 10**9,
-        by_epoch: bool = False,
+        end: int = _NO_END,
+        by_epoch: bool = True,
     ) -> None:
-        self.milestones, self.gamma = [share * (end - begin) for share in shares], gamma
+        self.shares = shares
+        self.gamma = gamma
         super().__init__(optimizer, begin, end, by_epoch)
 
     def factor(self, step: int) -> float:
-        return self.gamma ** sum(step >= milestone for milestone in self.milestones)
+        length = self.length()
+        return self.gamma ** sum(step >= share * length for share in self.shares)

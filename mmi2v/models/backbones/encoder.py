@@ -12,3 +12,19 @@ class Encoder(Protocol):
 
     def encode(self, pixels: Tensor) -> Tensor:
         """``(N, 3, frames, H, W)`` from 0 to 255, to features over time, ``(N, T, D)``."""
+
+
+@runtime_checkable
+class CompletesConfig(Protocol):
+    """A backbone whose config depends on the frames' size, or on the name of its weights."""
+
+    @staticmethod
+    def complete_config(config: dict, size: tuple[int, int]) -> dict:
+        """A config that builds the same module even without its ``pretrained``."""
+
+
+@runtime_checkable
+class LoadsWeights(Protocol):
+    """A backbone that reads its ``pretrained`` weights in its own way."""
+
+    def load_pretrained(self, weights: str) -> None: ...

@@ -69,6 +69,11 @@ class FrozenFrames(nn.Module):
         """This encoder and the others, in the order of their features."""
         return [module for module in self.modules() if isinstance(module, FrozenFrames)]
 
+    @staticmethod
+    def complete_config(config: dict, size: tuple[int, int]) -> dict:
+        architecture = config.get('architecture') or architecture_of(config.get('pretrained'))
+        return config | dict(architecture=architecture, size=size)
+
     def init_weights(self) -> None:
         for member in self.members():
             if member.pretrained:

@@ -1,4 +1,4 @@
-from .domain_adaptor import BranchInfo, DomainAdaptor
+from .domain_adaptor import DomainAdaptor
 from .two_stream import TwoStreamRecognizer
 
-__all__ = ['BranchInfo', 'DomainAdaptor', 'TwoStreamRecognizer']
+__all__ = ['DomainAdaptor', 'TwoStreamRecognizer']

@@ -1,0 +1,57 @@
+"""Digests of the code that a user can edit, so that no stale result outlives a change to it."""
+
+import ast
+import hashlib
+import importlib.util
+import site
+import sys
+import sysconfig
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+from types import ModuleType
+
+_LIBRARIES = [sysconfig.get_path('stdlib'), *site.getsitepackages(), site.getusersitepackages()]
+
+
+def code_digests(classes: Iterable[type], own_packages: Collection[str] = ()) -> dict[str, str]:
+    """A digest for each module that defines one of the ``classes``, or that those import.
+
+    Installed libraries are left out, and so are mmi2v's modules outside ``own_packages``.
+    Comments and layout don't count.
+    """
+    digests: dict[str, str] = {}
+    waiting = [base.__module__ for kind in classes for base in kind.__mro__]
+    while waiting:
+        name = waiting.pop()
+        is_left_out = name.split('.')[0] == 'mmi2v' and not name.startswith(tuple(own_packages))
+        if name in digests or is_left_out or not (path := _editable_source(name)):
+            continue
+        tree = ast.parse(path.read_bytes())
+        digests[name] = hashlib.sha256(ast.unparse(tree).encode()).hexdigest()[:16]
+        waiting += _imports(tree, sys.modules[name])
+    return dict(sorted(digests.items()))
+
+
+def _editable_source(name: str) -> Path | None:
+    path = Path(getattr(sys.modules.get(name), '__file__', None) or '')
+    is_installed = 'site-packages' in path.parts or any(map(path.is_relative_to, _LIBRARIES))
+    return path if path.suffix == '.py' and path.is_file() and not is_installed else None
+
+
+def _imports(tree: ast.Module, module: ModuleType) -> Iterator[str]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and (module.__package__ or not node.level):
+            relative = '.' * node.level + (node.module or '')
+            origin = importlib.util.resolve_name(relative, module.__package__)
+            for alias in node.names:
+                yield _home_of(origin, alias.name)
+
+
+def _home_of(origin: str, name: str) -> str:
+    """Where a name is defined, so that a package's other exports don't count."""
+    value = vars(sys.modules[origin]).get(name) if origin in sys.modules else None
+    if isinstance(value, ModuleType):
+        return value.__name__
+    return getattr(value, '__module__', origin) if callable(value) else origin
