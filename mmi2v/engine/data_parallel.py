@@ -10,7 +10,7 @@ class AnyDeviceDataParallel(MMDistributedDataParallel):
     """mmengine's wrapper for several processes, on GPUs or on CPUs, set as objectives need it.
 
     Example:
-        ``model_wrapper_cfg = dict(type='AnyDeviceDataParallel')``
+        ``model_wrapper_cfg = dict(type='mmaction.AnyDeviceDataParallel')``
     """
 
     def __init__(self, module: nn.Module, device_ids: list[int] | None = None) -> None:

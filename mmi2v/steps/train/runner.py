@@ -63,7 +63,7 @@ class TrainingRunner(RepairedRunner):
             visualizer=run.visualizer and dict(run.visualizer),
             default_scope='mmaction',
             randomness=dict(seed=stage.seed),
-            cfg=dict(model_wrapper_cfg=dict(type='AnyDeviceDataParallel')),
+            cfg=dict(model_wrapper_cfg=dict(type='mmaction.AnyDeviceDataParallel')),
         )
         self.message_hub.update_info('stage', stage.name)
         parts = dict(runner=self, dataloader=self._build_loader())
