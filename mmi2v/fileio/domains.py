@@ -3,6 +3,7 @@
 The target's answers are kept apart from all three, so that training code never holds them.
 """
 
+import math
 import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -13,15 +14,16 @@ from pathlib import Path
 from ..errors import InputError
 from ..log import logger
 from ..structures.segment import Segment
+from .answers import Answers
 from .classes import Classes, read_classes
 from .folders import list_videos
 from .items import IMAGE_SUFFIXES, VIDEO_SUFFIXES, printable
-from .labels import look_up
 from .lists import read_list
-from .scan import scan
+from .scan import scan, store_all
 from .sources import Source, given_classes, read_source, require_labels
 from .spans import is_blank
 from .store import FrameStore, digest_of
+from .windows import Recording, WindowSettings, cut_into_windows
 
 MAX_UNREADABLE_SHARE = 0.2
 _NOTES_TO_SHOW = 50
@@ -75,18 +77,50 @@ class Listing:
 
 @dataclass(frozen=True)
 class Domain:
-    """``everything`` includes the unreadable items. ``segments`` and ``labels`` leave them out."""
+    """The examined items of a folder or a list.
+
+    Attributes:
+        everything: One for each item, readable or not.
+        labels: The class of each of the ``segments``, in a source.
+        recordings: The windows of those items that are long.
+    """
 
     everything: list[Segment]
     labels: list[int] | None = None
+    recordings: dict[Segment, Recording] = field(default_factory=dict)
+
+    @cached_property
+    def videos(self) -> list[Segment]:
+        """The readable items."""
+        return [item for item in self.everything if item.is_readable]
 
     @cached_property
     def segments(self) -> list[Segment]:
-        return [segment for segment in self.everything if segment.length]
+        """What a model sees: the readable items, with windows in place of each recording."""
+        return [part for video in self.videos for part in self.parts_of(video)]
+
+    @cached_property
+    def windows(self) -> list[Segment]:
+        return [segment for segment in self.segments if segment.is_window]
 
     @cached_property
     def digest(self) -> str:
         return digest_of([[segment.digest for segment in self.segments], self.labels])
+
+    def parts_of(self, video: Segment) -> list[Segment]:
+        parts = self.recordings[video].windows if video in self.recordings else [video]
+        return [part for part in parts if part.is_readable]
+
+    def thinned(self, most_windows: int) -> 'Domain':
+        """With evenly spread windows, of which each recording keeps at least one."""
+        stride = math.ceil(len(self.windows) / most_windows)
+        if stride <= 1:
+            return self
+        recordings = {
+            video: replace(recording, windows=self.parts_of(video)[::stride])
+            for video, recording in self.recordings.items()
+        }
+        return replace(self, recordings=recordings)
 
 
 @dataclass(frozen=True)
@@ -141,8 +175,18 @@ def read_answers(data: DataSettings, items: list[Segment], classes: list[str]) -
     """Each item's true class or ``NONE_LABEL``, where the answers give one."""
     if not data.answers:
         return [None] * len(items)
-    found = look_up(data.path('answers'), items, classes, data.root('target'), own_numbers(data))
-    return [entry[0] if entry else None for entry in found]
+    answers = Answers(data.path('answers'), classes, data.root('target'), own_numbers(data))
+    return answers.labels_of(items)
+
+
+def read_timed_answers(
+    data: DataSettings, videos: list[Segment], classes: list[str]
+) -> list[list[tuple[float, float, int]]]:
+    """Each video's answers that have a start or an end, as those and the class."""
+    if not data.answers:
+        return [[] for _ in videos]
+    answers = Answers(data.path('answers'), classes, data.root('target'), own_numbers(data))
+    return answers.spans_of(videos)
 
 
 def own_numbers(data: DataSettings) -> dict[int, str]:
@@ -168,19 +212,34 @@ def list_domains(data: DataSettings, leave_out: Sequence[Path] = ()) -> Listing:
     return Listing(classes, source.items, source.labels, target, test, source.classes.descriptions)
 
 
-def load_domains(listing: Listing, store: FrameStore) -> Domains:
+def load_domains(
+    listing: Listing, store: FrameStore, windows: WindowSettings | None = None
+) -> Domains:
+    """With ``windows``, the long videos of the target and the test set are cut into windows."""
     source = load_domain(listing.source, store, 'the source')
     labels = readable_labels(source.everything, listing.labels, listing.classes)
-    target = load_domain(listing.target, store, 'the target')
-    test = load_domain(listing.test, store, 'the test set', False) if listing.test else target
-    if shared := in_both(source.segments, target.segments):
+    target = load_domain(listing.target, store, 'the target', windows=windows)
+    test = (
+        load_domain(listing.test, store, 'the test set', False, windows) if listing.test else target
+    )
+    if windows:
+        target = target.thinned(windows.most_to_adapt)
+    if shared := in_both(source.segments, target.videos):
         logger.warning(f'{len(shared)} files are in both domains, such as {shared[0][1].name}')
     source = replace(source, labels=labels)
     return Domains(listing.classes, source, target, test, listing.descriptions)
 
 
-def load_domain(items: list[Segment], store: FrameStore, what: str, trains: bool = True) -> Domain:
-    domain = Domain(scan(items, store if trains else replace(store, keeps_frames=False), what))
+def load_domain(
+    items: list[Segment],
+    store: FrameStore,
+    what: str,
+    trains: bool = True,
+    windows: WindowSettings | None = None,
+) -> Domain:
+    domain = examine_domain(
+        items, store if trains else replace(store, keeps_frames=False), what, windows
+    )
     noted = [segment for segment in domain.everything if segment.note]
     for segment in noted[:_NOTES_TO_SHOW]:
         logger.warning(
@@ -189,6 +248,30 @@ def load_domain(items: list[Segment], store: FrameStore, what: str, trains: bool
     if len(noted) > _NOTES_TO_SHOW:
         logger.warning(f'... and {len(noted) - _NOTES_TO_SHOW} more. `mmi2v check` lists them all.')
     require_mostly_readable(domain.everything, what)
+    return domain
+
+
+def examine_domain(
+    items: list[Segment], store: FrameStore, what: str, windows: WindowSettings | None = None
+) -> Domain:
+    """Like :func:`load_domain`, but it neither reports nor refuses unreadable items."""
+    if not windows:
+        return Domain(scan(items, store, what))
+    # Which items are recordings, whose frames aren't stored, shows only once they are examined.
+    everything = scan(items, replace(store, keeps_frames=False, flow_method=None), what)
+    recordings = {
+        video: cut_into_windows(video, index, windows)
+        for video in everything
+        if video.is_readable
+        and video.seconds > windows.longer_than
+        and (index := store.frame_index(video))
+    }
+    if store.keeps_frames or store.flow_method:
+        clips = [at for at, video in enumerate(everything) if video not in recordings]
+        for at, clip in zip(clips, scan([items[at] for at in clips], store, what), strict=True):
+            everything[at] = clip
+    domain = Domain(everything, recordings=recordings)
+    store_all(domain.windows, store, what)
     return domain
 
 

@@ -1,21 +1,24 @@
 """What one pass over a video learns about each of its frames."""
 
 import zlib
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import av
+import cv2
 import numpy as np
 
 from .video import VideoFile
 
 ROW = np.dtype(
     [
-        ('stamp', '<f8'),
+        ('stamp', '<f8'),  # in seconds
         ('checksum', '<u4'),
-        ('is_key', '?'),
-        ('is_damaged', '?'),
-        ('colour', '<i2', 3),
+        ('is_key', '?'),  # decoding can start here
+        ('is_damaged', '?'),  # the decoder met errors on the way here
+        ('colour', '<i2', 3),  # if it has only one
+        ('change', '<f2'),  # the mean difference from the frame before, in levels of 255
     ]
 )
 
@@ -23,16 +26,15 @@ _MANY_COLOURS = (-1, -1, -1)
 _ONE_COLOUR_SPREAD = 2  # levels of 255. Footage that is merely very dark has several times this.
 _CLOCK_RESET_SECONDS = 1
 _TIME_TOLERANCE = 1e-3
+# At a hard cut, the picture changes this many times as much as at any frame near it.
+_CUT_RATIO = 2
+_CUT_NEIGHBOURS = 4
+_LEAST_CUT_LEVELS = 10
 
 
 @dataclass(frozen=True)
 class FrameIndex:
-    """A video's frames in the order in which they decode.
-
-    Attributes:
-        rows: Each frame's stamp in seconds, a checksum, whether decoding can start at it, whether
-            the decoder met errors on the way to it, and its colour if it has only one.
-    """
+    """A ``ROW`` for each of a video's frames, in the order in which they decode."""
 
     rows: np.ndarray
 
@@ -49,6 +51,17 @@ class FrameIndex:
         usual_step = np.median(steps) if len(steps) else 0.04
         steps = np.insert(steps, resets - np.arange(len(resets)) - 1, usual_step)
         return max(stamps[0], 0) + np.cumsum(np.r_[0, steps, usual_step])
+
+    @cached_property
+    def cuts(self) -> np.ndarray:
+        """The times of hard cuts."""
+        change = self.rows['change']
+        padded = np.pad(change, _CUT_NEIGHBOURS)
+        is_cut = change >= _LEAST_CUT_LEVELS
+        for shift in range(2 * _CUT_NEIGHBOURS + 1):
+            if shift != _CUT_NEIGHBOURS:
+                is_cut &= change > _CUT_RATIO * padded[shift : shift + len(change)]
+        return self.times[:-1][is_cut]
 
     def frame_at(self, seconds: float) -> int:
         """The frame that is on screen at that time, or the number of frames if it is over."""
@@ -84,20 +97,27 @@ def checksum_of(video: VideoFile, frame: av.VideoFrame) -> int:
     return zlib.crc32(video.painter.glance(frame).data)
 
 
-def row_of(video: VideoFile, frame: av.VideoFrame, previous_stamp: float | None) -> np.ndarray:
-    """The row of the frame that ``video`` has just given. It takes up the video's errors."""
-    stamp = video.seconds_of(frame)
-    is_stamped = not np.isnan(stamp)
-    if not is_stamped:
-        stamp = 0 if previous_stamp is None else previous_stamp + 1 / video.rate
-    glance = video.painter.glance(frame)
-    # The glance may miss a small object, so it only rules frames out.
-    is_flat = _is_flat(glance) and _is_flat(video.painter.paint(frame))
-    colour = tuple(glance[0, 0].tolist()) if is_flat else _MANY_COLOURS
-    is_key = is_stamped and frame.key_frame
-    is_damaged = video.damaged > 0
-    video.damaged = 0
-    return np.array((stamp, zlib.crc32(glance.data), is_key, is_damaged, colour), ROW)
+def rows_of(
+    video: VideoFile, frames: Iterable[av.VideoFrame], first_stamp: float = 0
+) -> Iterator[tuple[av.VideoFrame, np.ndarray]]:
+    """Each of the video's ``frames`` with its row. A frame with no stamp follows the one before."""
+    expected_stamp = first_stamp
+    previous = None
+    for frame in frames:
+        stamp = video.seconds_of(frame)
+        is_key = frame.key_frame and not np.isnan(stamp)
+        stamp = expected_stamp if np.isnan(stamp) else stamp
+        expected_stamp = stamp + 1 / video.rate
+        glance = video.painter.glance(frame)
+        change = 0 if previous is None else cv2.norm(glance, previous, cv2.NORM_L1) / glance.size
+        previous = glance.copy()
+        # The glance may miss a small object, so it only rules frames out.
+        is_flat = _is_flat(glance) and _is_flat(video.painter.paint(frame))
+        colour = glance[0, 0] if is_flat else _MANY_COLOURS
+        is_damaged = video.damaged > 0
+        video.damaged = 0
+        checksum = zlib.crc32(glance.data)
+        yield frame, np.array((stamp, checksum, is_key, is_damaged, colour, change), ROW)
 
 
 def _is_flat(pixels: np.ndarray) -> bool:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain, islice
 
 import numpy as np
 
 from ..errors import InputError
 from ..structures.segment import Segment
 from .cache import read_array, write_array
-from .frame_index import ROW, FrameIndex, row_of
+from .frame_index import ROW, FrameIndex, rows_of
 from .isolation import Heartbeat
 from .playhead import Playhead
 from .spans import blankness
@@ -35,19 +36,13 @@ class Indexing:
         """Each frame's picture. Without ``pixels``, it goes on where a broken pass last saved."""
         begun = None if pixels else read_array(self._begun_path)
         known = None if begun is None else FrameIndex(begun)
+        rows = bytearray(known.rows.tobytes() if known else b'')
         with Playhead(self._whole.path, known, self._heartbeat) as playhead:
-            frame = playhead.go_to(len(known) - 1 if known else 0)
+            first = playhead.go_to(len(known) - 1 if known else 0)
             video = playhead.video
-            if known:
-                rows = bytearray(known.rows.tobytes())
-                row = known.rows[-1]
-                video.damaged = 0
-            else:
-                row = row_of(video, frame, None)
-                rows = bytearray(row.tobytes())
-            yield video.painter.paint(frame, self._store.short_side) if pixels else None
-            for frame in video.frames:
-                row = row_of(video, frame, float(row['stamp']))
+            first_stamp = known.rows['stamp'][-1] if known else 0
+            decoded = rows_of(video, chain([first], video.frames), first_stamp)
+            for frame, row in islice(decoded, 1 if known else 0, None):
                 rows += row.tobytes()
                 self._save_now_and_then(rows)
                 yield video.painter.paint(frame, self._store.short_side) if pixels else None

@@ -20,6 +20,7 @@ _CLUTTER = frozenset(
     {'thumbs.db', 'desktop.ini', '$recycle.bin', 'system volume information'}
     | {'__macosx', '@eadir', 'lost+found'}
 )
+TIMES_IN_NAME = re.compile(r'@(?P<start>[\d.]+)-(?P<end>[\d.]*)s$')
 _UNPRINTABLE = re.compile('[\x00-\x1f\udc80-\udcff]')
 
 
@@ -36,6 +37,11 @@ def printable(name: str) -> str:
 def timed_name(name: str, start: float, end: float | None) -> str:
     """What results call a stretch of a video: ``a.mp4@1.5-4s``."""
     return f'{name}@{round(start, 3):.10g}-{"" if end is None else f"{round(end, 3):.10g}"}s'
+
+
+def untimed_name(name: str) -> str:
+    """The name of the file that a stretch is cut from."""
+    return re.sub(r'@\d+\+\d*$', '', TIMES_IN_NAME.sub('', name))
 
 
 def is_clutter(name: str) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..structures.segment import Segment
-from .items import IMAGE_SUFFIXES, normalise, timed_name
+from .items import IMAGE_SUFFIXES, TIMES_IN_NAME, normalise, timed_name
 from .rows import Row, split_rows
 from .tables import read_seconds, unescape
 
@@ -39,6 +39,10 @@ def _item(row: Row, root: Path, origin: str) -> Segment:
         raise InputError(f'{origin}: the row has no path.')
     if '\\' in name and not os.path.exists(root / name):
         name = name.replace('\\', '/').removeprefix('./')
+    # As results call a stretch of a video, so that their rows can be given back.
+    if (times := TIMES_IN_NAME.search(name)) and not os.path.exists(root / name):
+        name = name[: times.start()]
+        row = row | times.groupdict()
     label = normalise(unescape(row.get('label', ''))) or None
     whole = Segment(name, _on_disk(root, name), origin, label)
     offset = _count(row, 'offset', origin)

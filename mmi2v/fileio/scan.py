@@ -27,7 +27,7 @@ def scan(items: Sequence[Segment], store: FrameStore, what: str) -> list[Segment
     spans = dict.fromkeys(filter(is_span_of_video, items))
     found = _examine_all([item for item in items if item not in spans], store, what)
     found |= _cut_all(spans, store, what)
-    _store_all([found[span] for span in spans if found[span].is_readable], store, what)
+    store_all([found[span] for span in spans if found[span].is_readable], store, what)
     return [found[item] for item in items]
 
 
@@ -55,7 +55,8 @@ def _cut_all(spans: Iterable[Segment], store: FrameStore, what: str) -> dict[Seg
     return found
 
 
-def _store_all(spans: list[Segment], store: FrameStore, what: str) -> None:
+def store_all(spans: list[Segment], store: FrameStore, what: str) -> None:
+    """Store what is lacking of examined segments of videos."""
     if new := [span for span in spans if store.lacks_frames(span) or store.lacks_flow(span)]:
         _prepare(new, store)
         by_file = _by_file(new)

@@ -59,6 +59,7 @@ def cut(wanted: Segment, whole: Segment, index: FrameIndex) -> Segment:
         offset=offset,
         length=length,
         seconds=float(index.times[offset + length] - index.times[offset]),
+        first_second=float(index.times[offset]),
         digest=whole.digest if is_all else digest_of([whole.digest, offset, length]),
         file_digest=whole.digest,
         note=f'cut short: {extent}' if overruns else whole.note,

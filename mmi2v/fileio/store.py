@@ -78,7 +78,7 @@ class FrameStore:
         return self._path('facts', key, 'json')
 
     def index_path(self, digest: str) -> Path:
-        return self._path('facts', digest, 'npy')
+        return self._path('facts', f'{digest}-index', 'npy')
 
     def features_path(self, key: str) -> Path:
         return self._path('features', key, 'npy')
@@ -99,8 +99,11 @@ class FrameStore:
         return None if rows is None else FrameIndex(rows)
 
     def lacks_frames(self, segment: Segment) -> bool:
-        is_kept = self.keeps_frames and segment.kind != 'raw'
-        return is_kept and not has_pack(self.frames_path(pack_key(segment)))
+        return self._keeps(segment) and not has_pack(self.frames_path(pack_key(segment)))
+
+    def _keeps(self, segment: Segment) -> bool:
+        """Raw frames are read where they lie, and hours of windows would fill the disk."""
+        return self.keeps_frames and segment.kind != 'raw' and not segment.is_window
 
     def lacks_flow(self, segment: Segment) -> bool:
         if not self.flow_method or (segment.kind == 'raw' and find_raw_frames(segment.path).flow_x):
@@ -109,7 +112,7 @@ class FrameStore:
 
     def read(self, segment: Segment, indices: Sequence[int]) -> list[np.ndarray]:
         """RGB frames at ascending ``indices``, which count from the segment's first."""
-        if not self.keeps_frames or segment.kind == 'raw':
+        if not self._keeps(segment):
             return self.read_original(segment, indices)
         path = self.frames_path(pack_key(segment))
         if (frames := read_pack(path, indices)) is not None:

@@ -29,7 +29,7 @@ class VideoFile:
         painter: Makes pictures of them.
         rate: Frames a second by the header. The frames' own stamps are more reliable.
         stated_frames: The header's count, which is often wrong, or 0 if it has none.
-        damaged: How many packets and frames have had errors so far.
+        damaged: How many packets and frames have had errors since this was last set to 0.
     """
 
     def __init__(self, path: Path) -> None:

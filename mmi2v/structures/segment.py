@@ -24,7 +24,9 @@ class Segment:
         digest: Names its content, so copies share cache entries and changed files never do.
         length: How many of its frames really decode. With none, ``note`` says why.
         seconds: How long those frames last. Photos and raw frames have no clock, and give 0.
+        first_second: When the first of them starts, if it is cut from a video.
         file_digest: The digest of the whole video, if it is cut from one.
+        is_window: Whether it is one of the overlapping parts that a recording is cut into.
     """
 
     name: str
@@ -41,7 +43,9 @@ class Segment:
     length: int = 0
     note: str = ''
     seconds: float = 0
+    first_second: float = 0
     file_digest: str = ''
+    is_window: bool = False
 
     @property
     def is_readable(self) -> bool:
