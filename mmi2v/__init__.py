@@ -8,11 +8,11 @@ from types import ModuleType
 
 import wrapt
 
-from .apis import Prediction, Run, adapt, export, predict
+from .apis import Event, Prediction, Run, adapt, export, predict
 from .errors import InputError
 
 __version__ = '0.1.0'
-__all__ = ['InputError', 'Prediction', 'Run', 'adapt', 'export', 'predict']
+__all__ = ['Event', 'InputError', 'Prediction', 'Run', 'adapt', 'export', 'predict']
 
 
 def _plug_in(_mmaction: ModuleType) -> None:

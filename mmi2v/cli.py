@@ -7,9 +7,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from . import __version__, adapt, export, predict
+from .apis.predicting import list_videos_to_label
 from .apis.recipes import recipe_names
 from .errors import exit_on_error, explained
 from .options import add_cfg_options
+from .timelines.formats import TIMELINE_FORMATS, events_as, require_one_video
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -69,6 +71,12 @@ def _parser() -> argparse.ArgumentParser:
     add = reader('predict', _predict, 'label new videos, and print the rows as CSV').add_argument
     add('videos', nargs='+', metavar='VIDEO_OR_FOLDER')
     add('--out', type=Path, metavar='FILE', help='write the CSV here instead')
+    add('--segments', action='store_true', help='say what happens when, as segments.csv does')
+    add(
+        '--format',
+        choices=TIMELINE_FORMATS,
+        help='the form of --segments (default: vtt for --out NAME.vtt, activitynet for NAME.json)',
+    )
 
     reader('export', _export, "write a recognizer for mmaction2's inference API")
 
@@ -98,15 +106,23 @@ def _adapt(given: argparse.Namespace) -> None:
 
 def _predict(given: argparse.Namespace) -> None:
     from .fileio.keeping import require_not_media, write_keeping
-    from .predictions import format_predictions
+    from .predictions import events_of, format_predictions
 
     if given.out:
         require_not_media(given.out)
+    by_suffix = {'.vtt': 'vtt', '.json': 'activitynet'}.get(Path(given.out or '').suffix.lower())
+    timeline_format = given.format or (given.segments and (by_suffix or 'csv'))
+    if timeline_format == 'vtt':
+        require_one_video(video.name for video in list_videos_to_label(given.videos))
     predictions = predict(given.run, given.videos)
+    text = format_predictions(predictions)
+    if timeline_format:
+        paths = [prediction.path for prediction in predictions]
+        text = events_as(timeline_format, events_of(predictions), paths)
     if given.out:
-        write_keeping(given.out, format_predictions(predictions))
+        write_keeping(given.out, text)
     else:
-        _print(format_predictions(predictions))
+        _print(text)
     if all(prediction.status == 'unreadable' for prediction in predictions):
         sys.exit('error: No video could be read.')
 

@@ -5,10 +5,13 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from .fileio.tables import format_csv
+from .timelines.formats import Event
 
 if TYPE_CHECKING:
     import numpy as np
 
+    from .fileio.domains import Domain
+    from .fileio.label_file import GivenLabel
     from .structures.segment import Segment
     from .structures.tables import Labels
 
@@ -22,10 +25,11 @@ class Prediction(NamedTuple):
     Attributes:
         label: Its class. It has none if it shows no class or can't be read.
         confidence: The model's probability that the row is right.
-        note: What is wrong with the file, if anything is.
+        note: What is wrong with the file, and which other classes a recording shows.
         status: ``labelled`` by the model, ``given`` by a person, ``none`` or ``unreadable``.
         second_label: The most likely of the other classes.
         scores: Each class's probability.
+        events: What it shows when: its rows of ``segments.csv``.
     """
 
     path: str
@@ -35,37 +39,55 @@ class Prediction(NamedTuple):
     status: Status = 'labelled'
     second_label: str | None = None
     scores: Mapping[str, float] = MappingProxyType({})
+    events: Sequence[Event] = ()
 
 
 def to_predictions(
-    segments: Sequence['Segment'],
-    scores: Iterable['np.ndarray'],
-    none: Iterable[float],
+    domain: 'Domain',
+    scores: 'np.ndarray',
+    none: 'np.ndarray',
     classes: Sequence[str],
     given: 'Labels | None' = None,
+    given_rows: Sequence['GivenLabel'] = (),
 ) -> list[Prediction]:
-    """``scores`` and ``none`` have a row for each of the readable ``segments``."""
-    from .fileio.label_file import label_text
+    """A row for each of the domain's items, from ``scores`` and ``none`` for its segments.
+
+    ``given_rows`` are the rows behind ``given``. Their exact times go into the timelines.
+    """
+    from .fileio.label_file import as_spans, label_text
     from .fileio.spans import is_blank
+    from .timelines.timeline import build_timelines
 
     known = given.take(given.is_given) if given else None
     given_by_key = dict(zip(known.keys, known.labels, strict=True)) if known else {}
-    rows = zip(scores, none, strict=True)
+    modelled = iter(build_timelines(domain, scores, none))
+    corrected = iter(build_timelines(domain, scores, none, as_spans(given_rows, classes)))
     predictions = []
-    for segment in segments:
-        if segment.is_readable:
-            prediction = _decide(segment, *next(rows), classes)
+    for video in domain.everything:
+        if video.is_readable:
+            own = next(modelled)
+            timeline = next(corrected)
+            # A given video keeps the model's own scores beside the person's label.
+            is_own = video.digest in given_by_key or video not in domain.recordings
+            chances = (own if is_own else timeline).chances()
+            prediction = _decide(video, chances[:-1], chances[-1], classes)._replace(
+                note=timeline.note(classes), events=timeline.events(classes)
+            )
         else:
-            status: Status = 'none' if is_blank(segment) else 'unreadable'
-            prediction = Prediction(segment.name, None, None, segment.note, status)
-        if segment.digest in given_by_key:
-            prediction = _as_given(prediction, label_text(given_by_key[segment.digest], classes))
+            status: Status = 'none' if is_blank(video) else 'unreadable'
+            prediction = Prediction(video.name, None, None, video.note, status)
+        if video.digest in given_by_key:
+            prediction = _as_given(prediction, label_text(given_by_key[video.digest], classes))
         predictions.append(prediction)
     return predictions
 
 
 def format_predictions(predictions: Iterable[Prediction]) -> str:
     return format_csv(COLUMNS, (prediction[: len(COLUMNS)] for prediction in predictions))
+
+
+def events_of(predictions: Iterable[Prediction]) -> list[Event]:
+    return [event for prediction in predictions for event in prediction.events]
 
 
 def format_scores(predictions: Iterable[Prediction], classes: Sequence[str]) -> str:

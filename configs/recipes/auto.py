@@ -10,6 +10,7 @@ model = dict(
     cls_head=dict(type='DirectionHead', average_clips='prob'),
 )
 clip = dict(size=224)
+windows = dict(longer_than=12, seconds=2, step=1)
 frame_store = None  # each frame is read once, for its features
 feature_cache = dict(steps=4, views=dict(plain=[dict(type='CropClip', scale=1.0, centre=True)]))
 test_pipeline = _clip

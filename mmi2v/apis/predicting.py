@@ -22,20 +22,24 @@ def predict(run: PathLike, videos: PathLike | Iterable[PathLike]) -> list[Predic
     Args:
         videos: Videos, folders or lists. With several, a row's path includes its folder.
     """
-    from ..fileio.label_file import LabelFile, as_table
-    from ..fileio.scan import scan
+    import numpy as np
 
-    listed = _list_videos([videos] if isinstance(videos, PathLike) else list(videos))
+    from ..fileio.domains import examine_domain
+    from ..fileio.label_file import LabelFile, as_table
+
+    listed = list_videos_to_label(videos)
     model, recognizer = open_run(run)
     from ..acceleration.allocator import keeping_freed_memory  # which imports torch
 
-    segments = scan(listed, replace(model.store, keeps_frames=False), 'the videos')
-    given = as_table(LabelFile(Path(run).expanduser()).read(), segments, model.classes)
-    if not (readable := [segment for segment in segments if segment.is_readable]):
-        return to_predictions(segments, (), (), model.classes, given)
+    store = replace(model.store, keeps_frames=False)
+    domain = examine_domain(listed, store, 'the videos', model.run.window_settings())
+    rows = LabelFile(Path(run).expanduser()).read()
+    given = as_table(rows, domain.everything + domain.windows, model.classes)
+    if not domain.segments:
+        return to_predictions(domain, np.empty((0, len(model.classes))), np.empty(0), model.classes)
     with keeping_freed_memory():
-        outputs = model.predict(recognizer, readable, 'the videos')
-    return to_predictions(segments, outputs.scores, outputs.none, model.classes, given)
+        outputs = model.predict(recognizer, domain.segments, 'the videos')
+    return to_predictions(domain, outputs.scores, outputs.none, model.classes, given, rows)
 
 
 def open_run(run: PathLike) -> tuple['StageModel', 'nn.Module']:
@@ -49,9 +53,10 @@ def open_run(run: PathLike) -> tuple['StageModel', 'nn.Module']:
     return open_trained(folder)
 
 
-def _list_videos(paths: list[PathLike]) -> list[Segment]:
+def list_videos_to_label(videos: PathLike | Iterable[PathLike]) -> list[Segment]:
     from ..fileio.domains import list_unlabelled
 
+    paths = [videos] if isinstance(videos, PathLike) else list(videos)
     listed = []
     for path in map(Path, paths):
         if not path.exists():

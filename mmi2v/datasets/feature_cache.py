@@ -20,7 +20,7 @@ from ..log import progress
 from ..models.backbones.encoder import Encoder
 from ..structures.segment import Segment
 from .pipeline import Pipeline, clips_of
-from .reading import ClipReader, ClipShape
+from .reading import ClipReader, ClipShape, map_ahead, window_readers
 
 MOTION_GAP = 2
 _DIGESTS: WeakKeyDictionary[nn.Module, str] = WeakKeyDictionary()
@@ -96,7 +96,8 @@ class FeatureCache:
         if missing:
             # Each alone and on one thread, so that its features depend on nothing else.
             with torch_pool(usable_cores()) as pool:
-                encoded = pool.map(lambda segment: self._encode(segment, view), missing.values())
+                readers = window_readers(missing.values(), self.store)
+                encoded = map_ahead(pool, lambda reader: self._encode(reader, view), readers)
                 shown = progress(encoded, f'Encoding {what}', len(missing))
                 for array, key in zip(shown, missing, strict=True):
                     save_array(self.store, key, array)
@@ -108,10 +109,11 @@ class FeatureCache:
         return np.broadcast_to(steps, shape) if len(steps) == 1 else steps
 
     @torch.no_grad()
-    def _encode(self, segment: Segment, view: str) -> np.ndarray:
+    def _encode(self, reader: ClipReader, view: str) -> np.ndarray:
+        segment = reader.segment
         pipeline = Pipeline(self.settings.pixel_pipeline(view, 1 if segment.length == 1 else None))
         seed = int(digest_of([segment.digest, view]), 16)
-        results = pipeline(ClipReader(segment, self.store, original=True), self.clip, seed, seed)
+        results = pipeline(reader, self.clip, seed, seed)
         pixels = clips_of(results)['rgb'].to(self._device)
         return self.encoder.encode(pixels.movedim(-1, 1))[0].cpu().numpy()
 

@@ -1,6 +1,8 @@
 """Reads the frames of one segment for the transforms."""
 
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -9,7 +11,9 @@ import numpy as np
 
 from ..errors import InputError
 from ..fileio.examine import examine, recall
+from ..fileio.isolation import usable_cores
 from ..fileio.store import FrameStore
+from ..fileio.windows import with_window_frames
 from ..structures.segment import Segment
 
 _Read = Callable[[Segment, Sequence[int]], list[np.ndarray]]
@@ -66,6 +70,25 @@ class ClipReader:
         if new := sorted(set(indices) - known.keys()):
             known.update(zip(new, read(self.segment, new), strict=True))
         return [known[index] for index in indices]
+
+
+def window_readers(segments: Iterable[Segment], store: FrameStore) -> Iterator[ClipReader]:
+    """Readers of the original files. Those of a recording's windows are filled in one pass."""
+    for segment, frames in with_window_frames(segments, store):
+        yield ClipReader(segment, store, original=True, _rgb=frames)
+
+
+def map_ahead(
+    pool: Executor, function: Callable[[ClipReader], np.ndarray], readers: Iterable[ClipReader]
+) -> Iterator[np.ndarray]:
+    """Like ``pool.map``, which would take every reader, and so hold hours of frames, at once."""
+    pending: deque[Future[np.ndarray]] = deque()
+    for reader in readers:
+        pending.append(pool.submit(function, reader))
+        if len(pending) > 2 * usable_cores():
+            yield pending.popleft().result()
+    while pending:
+        yield pending.popleft().result()
 
 
 def open_stock_sample(results: dict, store: FrameStore) -> ClipReader:

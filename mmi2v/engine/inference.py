@@ -39,6 +39,16 @@ class Outputs(NamedTuple):
     features: dict[str, np.ndarray]
     logits: dict[str, np.ndarray]
 
+    @classmethod
+    def joined(cls, parts: Sequence['Outputs']) -> 'Outputs':
+        streams = parts[0].features
+        return cls(
+            np.concatenate([part.scores for part in parts]),
+            np.concatenate([part.none for part in parts]),
+            {name: np.concatenate([part.features[name] for part in parts]) for name in streams},
+            {name: np.concatenate([part.logits[name] for part in parts]) for name in streams},
+        )
+
 
 class _Row(NamedTuple):
     scores: np.ndarray

@@ -3,10 +3,6 @@
 import re
 import unicodedata
 
-from ..structures.segment import Segment
-
-Item = Segment  # until the engine is rebuilt
-
 IMAGE_SUFFIXES = frozenset(
     {'.jpg', '.jpeg', '.jpe', '.jfif', '.png', '.webp', '.bmp', '.tif', '.tiff', '.avif', '.ppm'}
     | {'.heic', '.heif', '.hif'}

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..structures.segment import Segment
 from ..structures.tables import NO_LABEL, NONE_LABEL, PERSON, Labels
+from .items import untimed_name
 from .keeping import write_keeping
 from .labels import NONE, class_numbers
 from .lists import read_rows
@@ -16,8 +17,10 @@ from .locks import locked
 from .matching import match_items
 from .rows import Row
 from .store import digest_of
-from .tables import format_csv, unescape
+from .tables import format_csv
 from .text import read_lines
+
+_MOST = 0.55  # over half, even where a window's ends have moved to the nearest frames
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,14 @@ class GivenLabel:
     start: float | None = None
     end: float | None = None
     origin: str = field(default='', compare=False)
+
+    @property
+    def is_timed(self) -> bool:
+        return self.start is not None or self.end is not None
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return self.start or 0, np.inf if self.end is None else self.end
 
     @property
     def key(self) -> tuple[str, float | None, float | None]:
@@ -95,7 +106,7 @@ class LabelFile:
 
 def given_label(listed: Segment, cells: Row) -> GivenLabel:
     """A list's row. If its path was retyped, the content beside it is another video's."""
-    path = unescape(cells['path']).removeprefix('./') if listed.is_timed else listed.name
+    path = untimed_name(listed.name) if listed.is_timed else listed.name
     digest = cells.get('content', '').partition('-')[0].removeprefix('v')
     is_tied = cells.get('content') == _content_cell(digest, path)
     label = listed.label or ''
@@ -125,15 +136,28 @@ def as_table(
     by_content: dict[str, list[tuple[GivenLabel, int]]] = {}
     for row, number in zip(rows, label_numbers(rows, classes), strict=True):
         by_content.setdefault(row.digest, []).append((row, number))
+    recordings = {segment.file_digest for segment in segments if segment.is_window}
     numbers = {
         segment.digest: number
         for segment in segments
         if segment.digest
         for digest in {segment.digest, segment.file_digest} - {''}
         for row, number in by_content.get(digest, ())
-        if _covers(row, segment)
+        if not row.is_timed or (segment.digest not in recordings and _covers(row, segment))
     }
     return Labels.of(np.array(list(numbers), str), np.array(list(numbers.values()), int), PERSON)
+
+
+def as_spans(
+    rows: Sequence[GivenLabel], classes: Sequence[str]
+) -> dict[str, list[tuple[float, float, int]]]:
+    """The start, end and label that rows give to each video, by its digest, for its timeline."""
+    known = {name.casefold() for name in (*classes, NONE)}
+    rows = [row for row in rows if row.digest and row.label.casefold() in known]
+    spans: dict[str, list[tuple[float, float, int]]] = {}
+    for row, number in zip(rows, label_numbers(rows, classes), strict=True):
+        spans.setdefault(row.digest, []).append((*row.bounds, number))
+    return spans
 
 
 def label_numbers(
@@ -155,17 +179,17 @@ def label_text(number: int, classes: Sequence[str]) -> str:
 
 
 def _covers(row: GivenLabel, segment: Segment) -> bool:
-    if row.start is None and row.end is None:
-        return True
-    middle = (segment.start or 0) + segment.seconds / 2
-    return (row.start or 0) <= middle < (np.inf if row.end is None else row.end)
+    """Whether the row's time is most of the segment's."""
+    start, end = row.bounds
+    shared = min(end, segment.first_second + segment.seconds) - max(start, segment.first_second)
+    return shared > _MOST * segment.seconds
 
 
 def _labelled_unit(segment: Segment) -> Segment:
     """A row names a timed segment by its file, and any other by itself."""
     if not segment.is_timed:
         return segment
-    return Segment(segment.name.rpartition('@')[0], segment.path, digest=segment.file_digest)
+    return Segment(untimed_name(segment.name), segment.path, digest=segment.file_digest)
 
 
 def _names_by_content(segments: Sequence[Segment]) -> dict[str, list[str]]:
@@ -184,7 +208,7 @@ def _content_cell(digest: str, path: str) -> str:
 
 def _format(rows: list[GivenLabel]) -> str:
     owners = {row.path: row.digest for row in rows}
-    has_times = any(row.start is not None or row.end is not None for row in rows)
+    has_times = any(row.is_timed for row in rows)
     table = []
     for row in rows:
         # Another video has taken this one's name, and a list can't hold a path twice.

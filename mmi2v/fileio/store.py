@@ -23,8 +23,6 @@ from .raw_frames import find_raw_frames
 # Part of every entry's name. Raise it when a file would decode to other frames than before.
 _DECODER_VERSION = 2
 
-Media = Segment  # until the engine is rebuilt
-
 
 def digest_of(content: object) -> str:
     """A short name for any JSON-like value."""

@@ -32,6 +32,7 @@ from ..structures.tables import Labels
 from .settings import RunSettings
 
 _BACKBONE = 'backbone.'
+_SEGMENTS_AT_ONCE = 2000
 
 
 @dataclass
@@ -131,8 +132,15 @@ class StageModel:
         return SingleView(dataset, self.test_pipeline)
 
     def predict(self, recognizer: nn.Module, segments: Sequence[Segment], what: str) -> Outputs:
-        videos = self.test_videos(recognizer, segments, what)
-        return self.predictor(recognizer).all(videos, f'Labelling {what}')
+        """In parts, so that the cached features of hours of windows are never held at once."""
+        predictor = self.predictor(recognizer)
+        starts = range(0, len(segments), _SEGMENTS_AT_ONCE)
+        parts = []
+        for number, start in enumerate(starts, 1):
+            name = what if len(starts) == 1 else f'{what}, part {number} of {len(starts)}'
+            videos = self.test_videos(recognizer, segments[start : start + _SEGMENTS_AT_ONCE], name)
+            parts.append(predictor.all(videos, f'Labelling {name}'))
+        return Outputs.joined(parts)
 
     def _feature_cache(self, recognizer: nn.Module) -> FeatureCache:
         key = digest_of([self._key, self.settings.feature_cache])

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from ..errors import InputError, require_choice
 from ..fileio.domains import DataSettings
 from ..fileio.store import FrameStore
+from ..fileio.windows import WindowSettings
 
 DEFAULT_STEPS = dict(train=dict(type='Train'))
 
@@ -106,6 +107,7 @@ class RunSettings:
     cache_dir: str | None = None
     frame_store: dict | None = field(default_factory=dict)
     flow_method: str = 'tvl1'
+    windows: dict | None = None
     randomness: dict = field(default_factory=dict)
     source_only: bool = False
     run_stage: str | None = None
@@ -121,6 +123,7 @@ class RunSettings:
     def __post_init__(self) -> None:
         require_choice('log_level', self.log_level, ('DEBUG', 'INFO', 'WARNING', 'ERROR'))
         require_choice('flow_method', self.flow_method, ('tvl1', 'dis'))
+        self.window_settings()
         numbers = {f'frame_store.{key}': value for key, value in (self.frame_store or {}).items()}
         for key, value in {'randomness.seed': self.seed, **numbers}.items():
             if not isinstance(value, int) or not 0 <= value < 2**32:
@@ -129,6 +132,9 @@ class RunSettings:
     @property
     def seed(self) -> int:
         return self.randomness.get('seed') or 0
+
+    def window_settings(self) -> WindowSettings | None:
+        return None if self.windows is None else WindowSettings(**self.windows)
 
     def store(self, with_flow: bool) -> FrameStore:
         return FrameStore.at(

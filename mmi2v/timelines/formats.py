@@ -7,7 +7,10 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ..errors import InputError
+from ..fileio.items import untimed_name
 from ..fileio.tables import format_csv
+
+TIMELINE_FORMATS = ('csv', 'vtt', 'activitynet')
 
 
 class Event(NamedTuple):
@@ -20,14 +23,25 @@ class Event(NamedTuple):
     confidence: float
 
 
+def events_as(form: str, events: Sequence[Event], paths: Iterable[str]) -> str:
+    """In one of the ``TIMELINE_FORMATS``. ``paths`` are all videos, also those with no event."""
+    if form == 'activitynet':
+        return format_activitynet(events, paths)
+    return format_webvtt(events) if form == 'vtt' else format_events(events)
+
+
+def require_one_video(names: Iterable[str]) -> None:
+    if (count := len(set(map(untimed_name, names)))) > 1:
+        raise InputError(f'A WebVTT file holds the timeline of one video, not of {count}.')
+
+
 def format_events(events: Iterable[Event]) -> str:
     return format_csv(Event._fields, events)
 
 
 def format_webvtt(events: Sequence[Event]) -> str:
     """One video's events as subtitles."""
-    if len(paths := {event.path for event in events}) > 1:
-        raise InputError(f'A WebVTT file holds the timeline of one video, not of {len(paths)}.')
+    require_one_video(event.path for event in events)
     cues = [
         f'{_clock(event.start)} --> {_clock(event.end)}\n'
         f'{html.escape(" ".join(event.label.split()), quote=False)}\n'
@@ -38,7 +52,7 @@ def format_webvtt(events: Sequence[Event]) -> str:
 
 def format_activitynet(events: Iterable[Event], paths: Iterable[str]) -> str:
     """ActivityNet's detection results. Ids are paths with no extension or leading ``v_``."""
-    ids = _video_ids(list(paths))
+    ids = _video_ids(list(map(untimed_name, paths)))
     results: dict[str, list[dict]] = {video_id: [] for video_id in ids.values()}
     for event in events:
         entry = dict(label=event.label, score=event.confidence, segment=[event.start, event.end])

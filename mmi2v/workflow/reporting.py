@@ -48,7 +48,7 @@ def write_report(
         for row, answer in zip(predictions, scorer.answers, strict=True)
     ]
     readable = [
-        (segment, video)
+        (_middle(scorer.test.parts_of(segment)), video)
         for segment, video in zip(everything, videos, strict=True)
         if segment.is_readable and video.label is not None
     ]
@@ -85,6 +85,10 @@ def write_report(
         write_keeping(work / 'report.html', render_report(data))
 
     on_main(write)
+
+
+def _middle(parts: list[Segment]) -> Segment:
+    return parts[len(parts) // 2]
 
 
 def _early_middle(segment: Segment) -> int:

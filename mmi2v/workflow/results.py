@@ -8,14 +8,16 @@ import numpy as np
 from ..engine.processes import on_main
 from ..fileio.atomic import format_json
 from ..fileio.keeping import write_keeping
-from ..fileio.label_file import label_text
+from ..fileio.label_file import LabelFile, label_text
 from ..fileio.store import digest_of
 from ..fileio.tables import format_csv
 from ..log import logger
-from ..predictions import Prediction, format_predictions, format_scores, to_predictions
+from ..predictions import Prediction, events_of, format_predictions, format_scores, to_predictions
 from ..stages import Stage
 from ..structures.segment import Segment
 from ..structures.tables import Labels, Ranking
+from ..timelines.formats import format_events
+from ..timelines.timeline import build_timelines
 from .corrections import take_edits
 from .editable_tables import EditableTable, WrittenRow
 from .reporting import write_report
@@ -35,7 +37,7 @@ def write_results(
     metrics: Metrics = dict(
         classes=last.classes,
         videos=len(test.everything),
-        unreadable=len(test.everything) - len(test.segments),
+        unreadable=len(test.everything) - len(test.videos),
         given=scorer.given,
         scored=scorer.scored,
         final_stage=last.name if is_complete else None,
@@ -46,7 +48,8 @@ def write_results(
         logger.warning(f'Only {scorer.scored} of {len(test.everything)} videos have an answer.')
     if is_complete:
         outputs = last.outputs(test.segments, 'the test videos')
-        rows = to_predictions(test.everything, outputs.scores, outputs.none, last.classes, given)
+        given_rows = on_main(LabelFile(work.path).read)
+        rows = to_predictions(test, outputs.scores, outputs.none, last.classes, given, given_rows)
         on_main(lambda: _write_predictions(work, test.everything, rows, last.classes))
         _write_to_label(work, last)
         on_main(lambda: _publish_model(work, last))
@@ -82,6 +85,7 @@ def _write_predictions(
     ]
     EditableTable(work / 'predictions.csv').write(format_predictions(predictions), rows)
     write_keeping(work / 'scores.csv', format_scores(predictions, classes))
+    write_keeping(work / 'segments.csv', format_events(events_of(predictions)))
 
 
 def _write_to_label(work: WorkFolder, stage: Stage) -> None:
@@ -90,7 +94,7 @@ def _write_to_label(work: WorkFolder, stage: Stage) -> None:
     ranking = stage.find('to_label', Ranking)
     if ranking is not None:
         order = stage.given.positions(ranking.keys)
-    elif stage.domains.test is stage.domains.target:
+    elif stage.domains.test.everything is stage.domains.target.everything:
         best_two = np.sort(stage.outputs(target, 'the target').scores, 1)[:, -2:]
         order = np.argsort(best_two[:, 1] - best_two[:, 0], kind='stable')
     else:
@@ -114,7 +118,9 @@ def _publish_model(work: WorkFolder, stage: Stage) -> None:
 def _stage_metrics(stage: Stage, scorer: Scorer) -> Metrics:
     record = stage.record
     outputs = stage.outputs(scorer.test.segments, 'the test videos')
-    guesses = outputs.scores.argmax(1)[outputs.none <= outputs.scores.max(1)]
+    timelines = build_timelines(scorer.test, outputs.scores, outputs.none)
+    best = np.array([timeline.chances().argmax() for timeline in timelines])
+    guesses = best[best < len(stage.classes)]
     metrics: Metrics = dict(
         **scorer.score_stage(stage),
         steps=record['steps'],

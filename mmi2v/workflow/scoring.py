@@ -12,7 +12,7 @@ from torch import nn
 from ..engine.inference import Outputs
 from ..engine.processes import on_main
 from ..evaluation.metrics import ComparesWithSource, VideoAccuracy
-from ..fileio.domains import Domain, read_answers
+from ..fileio.domains import Domain, read_answers, read_timed_answers
 from ..fileio.keeping import keep_if_changed, remember_written
 from ..fileio.spans import is_blank
 from ..log import logger
@@ -22,6 +22,8 @@ from ..stages.settings import RunSettings
 from ..stages.stage import HANDED_ON
 from ..structures.segment import Segment
 from ..structures.tables import NO_LABEL, NONE_LABEL, Labels, keys_of
+from ..timelines.scoring import Comparison, score_timelines
+from ..timelines.timeline import Timeline, build_timelines
 
 Figures = dict[str, float]
 
@@ -51,7 +53,7 @@ class Scorer:
 
     def score(self, outputs: Outputs) -> Figures:
         """Videos without an answer are left out. Unreadable ones count as wrong."""
-        return on_main(lambda: self._evaluate(self.metrics, outputs))
+        return on_main(lambda: self._evaluate(self.metrics, outputs) | self._over_time(outputs))
 
     def score_stage(self, stage: Stage) -> Figures:
         if self.scored and stage.name not in self._stage_figures:
@@ -67,6 +69,11 @@ class Scorer:
     def announce(self, stage: Stage) -> None:
         if 'top1' in (figures := self.score_stage(stage)):
             logger.info(f'{stage.name}: top-1 {figures["top1"]:.1%} on {self.scored} videos')
+        if 'time_accuracy' in figures:
+            logger.info(
+                f'{stage.name}: {figures["time_accuracy"]:.1%} of the time is right, and segment '
+                f'F1 is {figures["segment_f1"]:.2f}'
+            )
 
     def validator(self, stage: Stage) -> Callable[[nn.Module], float | None] | None:
         def top1(recognizer: nn.Module) -> float | None:
@@ -100,7 +107,30 @@ class Scorer:
     def _answers(self, segments: list[Segment]) -> list[int | None]:
         answers = on_main(lambda: read_answers(self.run.data, segments, self.classes))
         pairs = zip(segments, answers, strict=True)
-        return [None if segment.digest in self._given_keys else answer for segment, answer in pairs]
+        return [None if self._has_given(segment) else answer for segment, answer in pairs]
+
+    def _has_given(self, segment: Segment) -> bool:
+        """Whether a person has labelled it, or any of its windows."""
+        parts = (segment, *self.test.parts_of(segment))
+        return any(part.digest in self._given_keys for part in parts)
+
+    def _timelines(self, outputs: Outputs) -> list[Timeline]:
+        return build_timelines(self.test, outputs.scores, outputs.none)
+
+    def _over_time(self, outputs: Outputs) -> Figures:
+        """Figures for the videos whose answers have times."""
+        answers = read_timed_answers(self.run.data, self.test.videos, self.classes)
+        comparisons = [
+            Comparison(
+                timeline.stretches[0].start,
+                timeline.stretches[-1].end,
+                [part[:3] for part in timeline.labelled],
+                true,
+            )
+            for timeline, true in zip(self._timelines(outputs), answers, strict=True)
+            if true and timeline.video.seconds and not self._has_given(timeline.video)
+        ]
+        return score_timelines(comparisons) if comparisons else {}
 
     def _evaluate(self, metrics: Sequence[BaseMetric], outputs: Outputs) -> Figures:
         samples = self._samples(outputs)
@@ -121,14 +151,19 @@ class Scorer:
 
     def _samples(self, outputs: Outputs) -> list[dict]:
         """In the form that mmaction2's metrics take."""
-        rows = zip(outputs.scores, outputs.none, outputs.features['rgb'], strict=True)
+        counts = [len(self.test.parts_of(video)) for video in self.test.videos]
+        features = np.split(outputs.features['rgb'], np.cumsum(counts)[:-1])
+        rows = zip(self._timelines(outputs), features, strict=True)
         numbers = np.arange(len(self.classes))
         samples = []
         for segment, answer in zip(self.test.everything, self.answers, strict=True):
             sample: dict = dict(filename=segment.name, unreadable=not segment.is_readable)
             if segment.is_readable:
-                scores, none, sample['features'] = next(rows)
-                sample['gets_none'] = bool(none > scores.max())
+                timeline, of_parts = next(rows)
+                chances = timeline.chances()
+                scores = chances[:-1]
+                sample['features'] = of_parts.mean(0)
+                sample['gets_none'] = bool(chances[-1] > scores.max())
             else:
                 sample['gets_none'] = is_blank(segment)
             if sample['unreadable'] or (sample['gets_none'] and answer not in (None, NONE_LABEL)):

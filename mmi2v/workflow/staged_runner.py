@@ -125,18 +125,23 @@ class StagedRunner:
         """The domains, and a person's labels for the target and the test videos."""
         with_flow = any(stage.flow_model for stage in self.run.stages.values())
         store = self.run.store(with_flow)
-        domains = on_main(lambda: load_domains(listing, store))
+        windows = self.run.window_settings()
+        domains = on_main(lambda: load_domains(listing, store, windows))
         if self.run.launcher != 'none':
-            on_each_node(lambda: is_main() or load_domains(listing, store))
+            on_each_node(lambda: is_main() or load_domains(listing, store, windows))
         domains = replace(domains, classes=domains.classes + added)
         logger.info(
             f'{len(domains.classes)} classes, {len(domains.source.segments)} source items, '
-            f'{len(domains.target.segments)} target videos, on {describe_device()}'
+            f'{len(domains.target.videos)} target videos, on {describe_device()}'
         )
+        if recordings := domains.target.recordings:
+            count = len(domains.target.windows)
+            logger.info(f'{len(recordings)} are long recordings, adapted on as {count:,} windows')
         videos = list(dict.fromkeys(domains.target.everything + domains.test.everything))
         on_main(lambda: keep_added_classes(self.work, added))
         on_main(lambda: note_format_1_rows(self.work, videos, domains.classes))
-        given = on_main(lambda: gather_labels(self.work, self.run.data, videos, domains.classes))
+        parts = videos + domains.target.windows + domains.test.windows
+        given = on_main(lambda: gather_labels(self.work, self.run.data, parts, domains.classes))
         return domains, given
 
     def _finished_already(

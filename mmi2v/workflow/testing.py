@@ -2,6 +2,7 @@
 
 import io
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -36,15 +37,17 @@ def test_checkpoint(run: RunSettings, path: Path, work: WorkFolder) -> dict[str,
     data = run.data
     store = replace(model.store, keeps_frames=False)
     listed = list_unlabelled(data.path('test' if data.test else 'target'), data.root('target'))
-    on_each_node(lambda: load_domain(listed, store, 'the test videos'))
-    test = on_main(lambda: load_domain(listed, store, 'the test videos'))
+    load = partial(load_domain, listed, store, 'the test videos', windows=run.window_settings())
+    on_each_node(load)
+    test = on_main(load)
     # The model has trained on these, so they would flatter it.
     folder = path.parent.parent if (path.parent / 'stage.json').exists() else path.parent
-    given = as_table(LabelFile(folder).read(), test.everything, classes)
+    rows = LabelFile(folder).read()
+    given = as_table(rows, test.everything + test.windows, classes)
     scorer = Scorer(run, classes, test, given)
     outputs = model.predict(recognizer, test.segments, 'the test videos')
     figures = scorer.score(outputs)
-    predictions = to_predictions(test.everything, outputs.scores, outputs.none, classes, given)
+    predictions = to_predictions(test, outputs.scores, outputs.none, classes, given, rows)
 
     def write() -> None:
         write_keeping(work / 'test_predictions.csv', format_predictions(predictions))

@@ -23,7 +23,7 @@ _STAGE_KEYS = (
     *('model', 'flow_model', 'clip', 'test_pipeline', 'feature_cache'),
     *('precision', 'channels_last', 'num_workers'),
 )
-_RUN_KEYS = ('frame_store', 'flow_method', 'cache_dir')
+_RUN_KEYS = ('frame_store', 'flow_method', 'windows', 'cache_dir')
 _OTHER_LIBRARY = re.compile(r'(mmpretrain|mmcls)\.\w+')
 _BACKBONE_BY_NAME = re.compile(r'timm\.[\w.]+|torchvision\.\w+')
 

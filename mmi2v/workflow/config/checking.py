@@ -11,6 +11,7 @@ from ...datasets.feature_cache import FeatureSettings
 from ...datasets.reading import ClipShape
 from ...errors import InputError, suggest
 from ...fileio.domains import DataSettings
+from ...fileio.windows import WindowSettings
 from ...stages.settings import BranchSettings, RunSettings, SampleSettings, StageSettings
 from .files import NAMED_ENTRIES
 from .origins import ConfigOrigins, Place
@@ -30,6 +31,7 @@ _PLAIN_KEYS = {
     'clip': _names(ClipShape),
     'feature_cache': _names(FeatureSettings),
     'frame_store': {'short_side', 'quality'},
+    'windows': _names(WindowSettings),
     'randomness': {'seed', 'deterministic', 'diff_rank_seed'},
     'auto_scale_lr': {'enable', 'base_batch_size'},
     'val_cfg': {'times'},
