@@ -42,7 +42,7 @@ stages = dict(
         train_cfg=dict(max_iters=250),
         optim_wrapper=dict(
             optimizer=dict(lr=0.02),
-            paramwise_cfg=dict(custom_keys=dict(backbone=dict(lr_mult=1.0))),
+            paramwise_cfg=dict(custom_keys=dict(cls_head=dict(lr_mult=1.0))),
         ),
     )
 )

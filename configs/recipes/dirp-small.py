@@ -1,5 +1,5 @@
-# DIRP for two CPU cores: its losses, bank and three strong views, on a frozen ResNet-50.
-_base_ = ['../_base_/methods/dirp.py', '../_base_/models/frozen_r50.py']
+# DIRP for two CPU cores: its losses, bank and three strong views, on a frozen X-CLIP.
+_base_ = ['../_base_/methods/dirp.py', '../_base_/models/frozen_xclip.py']
 
 _sample = dict(type='SampleClip', mode='consecutive')
 _plain = dict(type='ReadFeatures', view='plain')
@@ -13,9 +13,8 @@ _strong = dict(
 )
 
 frame_store = None
-model = dict(neck=dict(batch_norm=True, gain=32.0, motion_gain=8.0))
 optim_wrapper = dict(clip_grad=dict(max_norm=20.0))  # no later layer bounds these features
-clip = dict(frames=3, size=224)
+clip = dict(frames=4, size=224)
 branches = dict(
     source=dict(pipeline=[_sample, _plain]),
     weak=dict(pipeline=[_sample, _plain]),

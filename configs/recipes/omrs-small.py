@@ -1,5 +1,5 @@
-# OMRS for two CPU cores: its three stages and their losses, on a frozen ResNet-50.
-_base_ = ['../_base_/methods/omrs.py', '../_base_/models/frozen_r50.py']
+# OMRS for two CPU cores: its three stages and their losses, on a frozen X-CLIP.
+_base_ = ['../_base_/methods/omrs.py', '../_base_/models/frozen_xclip.py']
 
 _sample = dict(type='SampleClip', mode='random')
 _weak = [_sample, dict(type='ReadFeatures', view='plain')]
@@ -7,6 +7,7 @@ _strong = [_sample, dict(type='ReadFeatures', view='augmented')]
 _all = [dict(type='SampleClip', mode='all'), dict(type='ReadFeatures', view='plain')]
 
 frame_store = None
+model = dict(neck=dict(batch_norm=True))
 clip = dict(frames=4, size=224)
 test_pipeline = _all
 optim_wrapper = dict(optimizer=dict(lr=0.01))
@@ -22,14 +23,10 @@ stages = dict(
         branches=dict(source=dict(pipeline=_weak), target=dict(pipeline=_weak)),
         objectives=dict(bnm=dict(loss_weight=2.0)),  # only a linear map is left to move
         test_pipeline=_all,
-        train_cfg=dict(max_iters=1000),
+        train_cfg=dict(max_iters=300),
         optim_wrapper=dict(optimizer=dict(lr=0.01), paramwise_cfg=None),
     ),
-    select=dict(
-        branches=dict(pseudo=dict(pipeline=_weak)),
-        # Neighbours in frozen features agree whether their label is right or not.
-        custom_hooks=[dict(type='LPCSelector', share=0.8, vector='probabilities')],
-    ),
+    select=dict(branches=dict(pseudo=dict(pipeline=_weak))),
     fixmatch=dict(
         branches=dict(
             selected=dict(pipeline=_weak), weak=dict(pipeline=_weak), strong=dict(pipeline=_strong)

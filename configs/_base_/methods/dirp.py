@@ -32,7 +32,7 @@ branches = dict(
 objectives = dict(
     source=dict(type='CrossEntropyObjective', branch='source'),
     intra=dict(type='IntraDomainObjective', neighbours=5, loss_weight=15.0),
-    cross=dict(type='CrossDomainObjective', alpha=0.25, loss_weight=1.0),
+    cross=dict(type='CrossDomainObjective', alpha=0.25, normalize_covariance=True, loss_weight=1.0),
 )
 test_pipeline = [
     dict(type='SampleClip', mode='uniform'),

@@ -53,7 +53,7 @@ stages = dict(
         train_cfg=dict(type='SemiSupervisedTrainLoop', max_iters=10000),
         optim_wrapper=dict(
             optimizer=dict(type='SGD', lr=3e-3, momentum=0.9, weight_decay=3e-4, nesterov=True),
-            paramwise_cfg=dict(custom_keys=dict(backbone=dict(lr_mult=0.1))),
+            paramwise_cfg=dict(custom_keys=dict(cls_head=dict(lr_mult=10.0))),
             clip_grad=None,
         ),
         param_scheduler=dict(type='InverseDecayLR', gamma=0.001, power=0.75),

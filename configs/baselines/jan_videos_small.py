@@ -1,0 +1,3 @@
+# JAN.
+_base_ = './source_only_videos_small.py'
+objectives = dict(jan=dict(type='JANObjective', target='weak'))
