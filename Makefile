@@ -1,12 +1,15 @@
 PYTHON ?= python3
 
-.PHONY: demo test lint
+.PHONY: demo test test-configs lint
 
 demo: .venv
 	.venv/bin/python -m mmi2v.demo
 
 test: .venv
 	.venv/bin/python -m pytest -n 2 --dist loadfile
+
+test-configs: .venv
+	.venv/bin/python -m pytest -n 2 -m every_config tests/configs
 
 lint: .venv
 	.venv/bin/ruff check .

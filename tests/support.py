@@ -65,7 +65,9 @@ def stand_in_options(config, data, steps=4, batch=4):
         for key in {'model', 'flow_model'} & level.keys():
             options[f'{prefix}{key}.backbone.pretrained'] = None
             if level[key].backbone.type == 'FrozenFrames':
-                options[f'{prefix}{key}.backbone.architecture'] = 'test_resnet'
+                is_xclip = 'xclip' in level[key].backbone.pretrained
+                architecture = 'xclip-test' if is_xclip else 'test_resnet'
+                options[f'{prefix}{key}.backbone.architecture'] = architecture
         if 'name_model' in level:
             options[f'{prefix}name_model'] = None
         if 'train_cfg' in level:
@@ -88,8 +90,10 @@ def stand_in(name, data, options=None, tiny=True, **sizes):
         config.model = tiny_3d(dropout=0.5)
         if config.get('flow_model'):
             config.flow_model = tiny_3d(channels=2)
-        if frames := config.get('stages', {}).get('frames'):
-            frames.model.backbone, frames.model.cls_head.in_channels = tiny_resnet(), 64
+        for name, stage in config.get('stages', {}).items():
+            if stage and name.startswith('frames'):
+                stage.model.backbone = tiny_resnet()
+                stage.model.cls_head.in_channels = 64
     merge_options(config, options)
     return config
 

@@ -15,6 +15,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add('configs', nargs='+', type=Path, metavar='CONFIG')
+    add(
+        '--data',
+        nargs='+',
+        type=Path,
+        default=[],
+        help='run every config on each of these: a file of configs/_base_/data, or a folder that '
+        'holds source/, target/ and answers.csv',
+    )
     add('--out', type=Path, default=Path('work_dirs/sweep'), help='default: work_dirs/sweep')
     add('--seeds', nargs='+', type=int, default=[0, 1, 2], help='default: 0 1 2')
     add('--vary', nargs='+', action=KeyValues, metavar='KEY=A,B,C', help='each key in turn')
@@ -25,7 +33,7 @@ def main() -> None:
     from mmi2v.sweep.running import plan, run
     from mmi2v.sweep.tables import write_summary
 
-    experiments = plan(given.configs, given.vary, given.cfg_options)
+    experiments = plan(given.configs, given.vary, given.cfg_options, given.data)
     for experiment in experiments:
         run(experiment, list(dict.fromkeys(given.seeds)), given.out, given.processes)
     print(write_summary(experiments, given.out))

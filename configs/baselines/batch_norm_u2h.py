@@ -1,3 +1,3 @@
 # A control: no loss on the target, but its batches pass through BatchNorm.
-_base_ = './source_only_u2h.py'
-objectives = dict(passing=dict(type='AdaBNObjective', branch='weak', exclusive=False))
+_base_ = './adabn_u2h.py'
+objectives = dict(adabn=dict(exclusive=False))

@@ -1,4 +1,4 @@
-# DANN+I3D, which is the first half of CycDA: DANN on frames labels the videos, and I3D learns those.
+# DANN+I3D, the first half of CycDA: DANN on frames labels the videos, and I3D learns those labels.
 _base_ = ['../_base_/runtime.py', '../_base_/models/inception_i3d.py', '../_base_/data/b2u.py']
 
 _centre = dict(type='CropClip', scale=0.875, centre=True)
@@ -48,7 +48,7 @@ stages = dict(
             source=dict(type='CrossEntropyObjective', branch='source'),
             dann=dict(type='DANNObjective', hidden=128),
         ),
-        steps=dict(label=dict(type='ThresholdFrames', share=0.8)),
+        steps=dict(train=dict(type='Train'), label=dict(type='ThresholdFrames', share=0.8)),
         test_pipeline=[dict(type='SampleClip', mode='all'), _centre, dict(type='RenderClip')],
         train_cfg=dict(max_epochs=40),
         optim_wrapper=dict(optimizer=dict(lr=1e-3), paramwise_cfg=None),

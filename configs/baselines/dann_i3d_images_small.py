@@ -4,7 +4,9 @@ _base_ = './dann_images_small.py'
 _view = [dict(type='SampleClip'), dict(type='ReadFeatures', view='plain')]
 
 stages = dict(
-    frames=dict(steps=dict(label=dict(type='ThresholdFrames', share=0.8))),
+    frames=dict(
+        steps=dict(train=dict(type='Train'), label=dict(type='ThresholdFrames', share=0.8))
+    ),
     video=dict(
         samples=dict(
             pseudo=dict(

@@ -1,11 +1,11 @@
 # Source only, on what TA3N and CoMix see: short runs of frames from all over a video, which I3D
-# takes one at a time. `clip.frames` counts the runs.
+# takes one at a time.
 _base_ = './source_only_u2h.py'
 
-_runs = dict(type='ExtendToRuns', length=8)
-_view = [dict(type='SampleClip', mode='random'), _runs, *_base_.branches.weak.pipeline[1:]]
+_runs = dict(type='SampleRuns', length=8)
+_view = [_runs, *_base_.branches.weak.pipeline[1:]]
 
 model = dict(backbone=dict(run_length=8))
-clip = dict(frames=5)
+clip = dict(frames=5 * 8)
 branches = dict(source=dict(pipeline=_view), weak=dict(pipeline=_view))
-test_pipeline = [dict(type='SampleClip', mode='uniform'), _runs, *_base_.test_pipeline[1:]]
+test_pipeline = [dict(_runs, centre=True), *_base_.test_pipeline[1:]]

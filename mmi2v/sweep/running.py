@@ -1,5 +1,6 @@
 """Expands configs into runs, and runs them one after another."""
 
+import itertools
 import os
 import re
 import subprocess
@@ -7,7 +8,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from mmengine.config import Config
 
@@ -21,47 +22,100 @@ from ..workflow.config.files import format_config, load_config, merge_options
 from ..workflow.config.resolving import plain_config, resolve
 
 
+class Setting(NamedTuple):
+    """A dotted key of a config, and one of the values that a sweep gives it."""
+
+    key: str
+    value: object
+
+
 @dataclass
 class Experiment:
-    """One row of the table: a config with at most one swept setting, and its seeds' metrics."""
+    """One row of the table: a config with at most one swept setting, and its seeds' metrics.
+
+    Attributes:
+        data: The folder or data config that takes the place of the config's own data.
+    """
 
     name: str
     path: Path
     config: Config
-    setting: tuple[str, Any] | None = None
-    results: list[dict[str, Any]] = field(default_factory=list)
+    setting: Setting | None = None
+    data: Path | None = None
+    results: list[dict] = field(default_factory=list)
     failures: int = 0
 
     @property
+    def method(self) -> str:
+        return f'{self.name} {self.setting.key}={self.setting.value}' if self.setting else self.name
+
+    @property
+    def data_name(self) -> str:
+        return _data_name(self.data) if self.data else ''
+
+    @property
     def label(self) -> str:
-        return f'{self.name} {self.setting[0]}={self.setting[1]}' if self.setting else self.name
+        return f'{self.method} on {self.data_name}' if self.data else self.method
 
 
 def plan(
-    paths: Sequence[Path], vary: Mapping[str, Any] | None, options: Mapping[str, Any] | None
+    paths: Sequence[Path],
+    vary: Mapping[str, object] | None,
+    options: Mapping[str, object] | None,
+    data: Sequence[Path] = (),
 ) -> list[Experiment]:
     """Every config is checked here, so that a typing error stops nothing half-way.
 
     Args:
         vary: Lists of values by dotted key. They take the place of a config's own ``sweep``.
+        data: Each config runs on each of these, and not on its own data.
     """
-    paths = list(dict.fromkeys(path.resolve() for path in paths))
+    places = _distinct(data)
+    if len({_data_name(place) for place in places}) < len(places):
+        raise InputError('Two of --data have the same name, so their runs would share a folder.')
     experiments = []
-    for path in paths:
-        sweep = load_config(path).get('sweep')
-        swept = vary or ({sweep['key']: sweep['values']} if sweep else {})
-        settings = [
-            (key, value)
-            for key, values in swept.items()
-            for value in (values if isinstance(values, list | tuple) else [values])
-        ]
-        for setting in settings or [None]:  # type: ignore[list-item]
+    for path in _distinct(paths):
+        settings = _settings(load_config(path), vary)
+        for setting, place in itertools.product(settings, places or [None]):
             config = load_config(path)
             config.pop('sweep', None)
+            if place:
+                config.data = _data_of(place)
             merge_options(config, {**(options or {}), **dict([setting] if setting else [])})
             resolve(config)
-            experiments.append(Experiment(_name(path), path, config, setting))
+            experiments.append(Experiment(_name(path), path, config, setting, place))
     return experiments
+
+
+def _distinct(paths: Sequence[Path]) -> list[Path]:
+    return list(dict.fromkeys(path.resolve() for path in paths))
+
+
+def _settings(config: Config, vary: Mapping[str, object] | None) -> list[Setting | None]:
+    sweep = config.get('sweep')
+    swept = vary or ({sweep['key']: sweep['values']} if sweep else {})
+    return [
+        Setting(key, value)
+        for key, values in swept.items()
+        for value in (values if isinstance(values, list | tuple) else [values])
+    ] or [None]
+
+
+def _data_of(place: Path) -> dict:
+    """A config's ``data``, from a folder or from a config that has the key."""
+    if not place.is_dir():
+        if data := load_config(place).get('data'):
+            return data
+        raise InputError(f'--data {place} sets no `data`.')
+    parts = dict(source=place / 'source', target=place / 'target', answers=place / 'answers.csv')
+    for part in parts.values():
+        if not part.exists():
+            raise InputError(f'--data {place} has no {part.name}.')
+    return {key: str(part) for key, part in parts.items()}
+
+
+def _data_name(place: Path) -> str:
+    return place.name.removesuffix('.py')
 
 
 def _name(path: Path) -> str:
@@ -94,13 +148,7 @@ def run(experiment: Experiment, seeds: Sequence[int], out: Path, processes: int)
 def _launch(config: Config, folder: Path, processes: int) -> None:
     file = folder.with_suffix('.py')
     write_text(file, format_config(plain_config(config)))
-    command = [
-        'bash',
-        shipped('tools') / 'dist_train.sh',
-        file,
-        str(processes),
-        '--work-dir',
-        folder,
-    ]
-    if subprocess.run(command, env={'PYTHON': sys.executable, **os.environ}).returncode:  # type: ignore[arg-type]
+    script = shipped('tools') / 'dist_train.sh'
+    command = ['bash', str(script), str(file), str(processes), '--work-dir', str(folder)]
+    if subprocess.run(command, env={'PYTHON': sys.executable, **os.environ}).returncode:
         raise TrainingError(f'The run in {folder} failed.')

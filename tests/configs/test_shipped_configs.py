@@ -2,69 +2,81 @@ import re
 
 import pytest
 import yaml
-from mmi2v.engine.preflight import check_stage
-from mmi2v.engine.stage import Stage
-from mmi2v.engine.work_folder import WorkFolder
-from support import CONFIGS, ROOT, stand_in, train
+from support import CONFIGS, ROOT, stand_in, train, weights
 
 from mmi2v.sweep.running import plan
 from mmi2v.workflow.config.files import load_config
 from mmi2v.workflow.config.resolving import resolve
 
+# configs/plain is for mmengine's own Runner, and has its own tests.
 NAMES = sorted(
     path.relative_to(CONFIGS).as_posix()
     for path in CONFIGS.rglob('*.py')
-    if '_base_' not in path.parts
+    if not {'_base_', 'plain'} & set(path.relative_to(CONFIGS).parts)
 )
-BUILT = {}
 
 
 def settings(name):
     return resolve(load_config(CONFIGS / name))
 
 
+def distinct_configs():
+    """One config for each way to train. The first with each backbone keeps it, at full size."""
+    seen = set()
+    backbones = set()
+    for name in NAMES:
+        stages = resolve(plan([CONFIGS / name], None, None)[0].config).stages
+        if repr(stages) not in seen:
+            seen.add(repr(stages))
+            own = {repr([stage.model['backbone'], stage.flow_model]) for stage in stages.values()}
+            yield name, bool(own - backbones)
+            backbones |= own
+
+
+def with_own_head(config, name):
+    """A tiny backbone, under the neck and the head that the config has."""
+    model = load_config(CONFIGS / name).model
+    if neck := model.get('neck'):
+        config.model.neck = dict(neck, in_channels=16)
+        config.model.cls_head = model.cls_head
+    elif model.cls_head.type != 'TSNHead':
+        config.model.cls_head = dict(model.cls_head, in_channels=16)
+
+
+@pytest.fixture(scope='module')
+def is_full_size():
+    return dict(distinct_configs())
+
+
+@pytest.mark.every_config
 @pytest.mark.parametrize('name', NAMES)
-def test_every_config_builds(name, tmp_path):
-    plan([CONFIGS / name], None, None)
-    config = stand_in(name, tmp_path, tiny=False)
-    if 'frames' in config.clip:
-        config.clip.frames = 8
+def test_every_config_trains_all_of_its_losses(name, is_full_size, shapes, clips, tmp_path):
+    if name not in is_full_size:
+        pytest.skip('another config is the same but for its data')
+    data = shapes if 'frames' in load_config(CONFIGS / name).get('stages', {}) else clips
+    config = stand_in(name, data, tiny=not is_full_size[name], steps=3)
+    config.merge_from_dict(dict(report=False, val_cfg=None, flow_method='dis'))
     config.pop('sweep', None)
-    run = resolve(config)
-    for stage in run.stages:
-        check_stage(Stage(stage, run, ['a', 'b'], WorkFolder(tmp_path), BUILT))
-    assert run.stages
+    if not is_full_size[name] and not config.get('feature_cache'):
+        with_own_head(config, name)
+    metrics = train(config, tmp_path)
+    for stage, wanted in resolve(config).stages.items():
+        if 'train' in wanted.steps:
+            logged = metrics['stages'][stage]['last_logged']
+            with_loss = wanted.objectives.keys() - {'adabn'}
+            assert with_loss <= logged.keys()
+    assert metrics['scored'] == len(list((data / 'target').iterdir()))
 
 
-# The methods, recipes and recognizers train in other tests.
 @pytest.mark.parametrize(
-    'name, losses',
-    [
-        ('omrs/ablations/so_e2h.py', {'source'}),
-        ('omrs/ablations/bnm_e2h.py', {'source', 'bnm'}),
-        ('omrs/ablations/printed_schedule_e2h.py', {'source', 'bnm', 'poc'}),
-        ('omrs/ablations/small_loss_e2h.py', {'pseudo'}),
-        ('fixmatch/i3d_r50.py', {'source', 'consistency'}),
-        ('dirp/i3d_bnm_u2h.py', {'source', 'intra', 'cross', 'bnm'}),
-        ('dirp/ablations/source_only_u2h.py', {'source'}),
-        ('dirp/ablations/negatives_u2h.py', {'source', 'intra', 'cross'}),
-        ('dirp/ablations/k1_shuffle_u2h.py', {'source', 'intra'}),
-        ('dirp/ablations/cross_predictor_u2h.py', {'source', 'cross'}),
-        ('baselines/target_supervised_e2h.py', {'source'}),
-        *(
-            (f'baselines/{method}_{task}.py', {'source', *losses})
-            for task in ('e2h', 'u2h')
-            for method, losses in dict(
-                adabn=[], dann=['dann'], mmd=['mmd'], mcd=['mcd'], mstn=['dann', 'mstn']
-            ).items()
-        ),
-    ],
+    'name', ['baselines/adda_videos_small.py', 'baselines/shot_videos_small.py']
 )
-def test_each_kind_trains_its_own_losses(shapes, clips, tmp_path, name, losses):
-    metrics = train(stand_in(name, shapes if 'e2h' in name else clips, steps=3), tmp_path)
-    logged = metrics['stages'][metrics['final_stage']]['last_logged']
-    assert {key for key in logged if '.' not in key} - {'step', 'lr', 'loss'} == losses
-    assert ('purity_source' in metrics) == ('source_only' in name)
+def test_the_classifier_stays_fixed_while_the_encoder_adapts(clips, tmp_path, name):
+    train(stand_in(name, clips), tmp_path)
+    before = weights(tmp_path / 'source/model.pth')
+    after = weights(tmp_path / 'adapt/model.pth')
+    moved = {key.split('.')[0] for key in before if not before[key].equal(after[key])}
+    assert moved == {'neck'}
 
 
 @pytest.mark.parametrize(
@@ -76,8 +88,11 @@ def test_omrs_has_the_papers_settings(task, steps, rate, epochs, video_rate):
     assert frames.optim_wrapper['optimizer'] == dict(
         type='SGD', lr=rate, momentum=0.9, weight_decay=3e-4, nesterov=True
     )
+    assert frames.optim_wrapper['paramwise_cfg'] == dict(
+        custom_keys=dict(cls_head=dict(lr_mult=10))
+    )
     assert (frames.train_cfg['max_iters'], frames.optim_wrapper['clip_grad']) == (steps, None)
-    assert [one.global_batch_size for one in frames.samples.values()] == [36, 36]
+    assert [samples.global_batch_size for samples in frames.samples.values()] == [36, 36]
     assert [frames.objectives[name]['loss_weight'] for name in ('bnm', 'poc')] == [0.5, 0.1]
     for stage in videos:
         assert stage.optim_wrapper['optimizer'] == dict(
@@ -109,6 +124,7 @@ def test_metafiles_and_docs_name_only_files_that_exist():
     for file in yaml.safe_load((ROOT / 'model-index.yml').read_text())['Import']:
         for model in yaml.safe_load((ROOT / file).read_text())['Models']:
             assert (ROOT / model['Config']).is_file()
+            assert all((ROOT / result['Data']).is_file() for result in model.get('Results', ()))
     for page in [ROOT / 'README.md', *ROOT.glob('docs/*.md'), *CONFIGS.glob('*/README.md')]:
         for path in re.findall(r'\b(?:configs|tools)/[\w/.-]+\.(?:py|sh)\b', page.read_text()):
             assert (ROOT / path).is_file() or f'# {path}' in page.read_text(), f'{page}: {path}'

@@ -2,7 +2,7 @@ from .choice import OneOfViews
 from .effects import JitterClipColour, RandAugmentClip
 from .loading import OpenVideo, PackStreams, ReadFeatures, RenderClip
 from .spatial import CropClip, FlipClip
-from .temporal import SampleClip, ShuffleClip, SpeedUpClip
+from .temporal import SampleClip, SampleRuns, ShuffleClip, SpeedUpClip
 
 __all__ = [
     'CropClip',
@@ -15,6 +15,7 @@ __all__ = [
     'ReadFeatures',
     'RenderClip',
     'SampleClip',
+    'SampleRuns',
     'ShuffleClip',
     'SpeedUpClip',
 ]

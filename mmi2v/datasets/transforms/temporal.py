@@ -68,6 +68,28 @@ class SampleClip:
 
 
 @TRANSFORMS.register_module()
+class SampleRuns(SampleClip):
+    """A choice of runs of ``length`` consecutive frames, one from each even stretch of a video.
+
+    Args:
+        frames: How many frames in all. The config's ``clip.frames`` unless given.
+        centre: Take each stretch's middle, not a random place.
+    """
+
+    def __init__(self, length: int = 8, frames: int | None = None, centre: bool = False) -> None:
+        super().__init__(frames=frames)
+        self.length = length
+        self.centre = centre
+
+    def _draw(self, total: int, frames: int, rng: np.random.Generator) -> np.ndarray:
+        runs = -(-frames // self.length)
+        places = (np.arange(runs) + (0.5 if self.centre else rng.random(runs))) / runs
+        starts = (places * max(total - self.length + 1, 1)).astype(int)
+        indices = starts[:, None] + np.arange(self.length)
+        return indices.ravel()[:frames].clip(max=total - 1)
+
+
+@TRANSFORMS.register_module()
 class SpeedUpClip:
     """The clip ``factor`` times as fast, starting earlier if it wouldn't fit."""
 

@@ -124,7 +124,7 @@ class InceptionI3D(nn.Sequential):
         self.run_length = run_length
 
     def forward(self, x: Tensor) -> Tensor:
-        length = self.run_length or x.shape[2]
+        length = min(self.run_length or x.shape[2], x.shape[2])
         if x.shape[2] % length:
             raise InputError(f"{x.shape[2]} frames can't be cut into runs of run_length={length}.")
         runs = x.unflatten(2, (-1, length)).transpose(1, 2)  # (N, runs, C, length, H, W)
