@@ -21,7 +21,7 @@ from .items import IMAGE_SUFFIXES, VIDEO_SUFFIXES, printable
 from .lists import read_list
 from .scan import scan, store_all
 from .sources import Source, given_classes, read_source, require_labels
-from .spans import is_blank
+from .spans import is_blank, unreadable
 from .store import FrameStore, digest_of
 from .windows import Recording, WindowSettings, cut_into_windows
 
@@ -259,15 +259,19 @@ def examine_domain(
         return Domain(scan(items, store, what))
     # Which items are recordings, whose frames aren't stored, shows only once they are examined.
     everything = scan(items, replace(store, keeps_frames=False, flow_method=None), what)
-    recordings = {
-        video: cut_into_windows(video, index, windows)
-        for video in everything
-        if video.is_readable
-        and video.seconds > windows.longer_than
-        and (index := store.frame_index(video))
-    }
+    recordings = {}
+    clips = []
+    for at, video in enumerate(everything):
+        is_long = video.is_readable and video.seconds > windows.longer_than
+        if not is_long or (index := store.frame_index(video)) is None:
+            clips.append(at)
+            continue
+        recording = cut_into_windows(video, index, windows)
+        if any(window.is_readable for window in recording.windows):
+            recordings[video] = recording
+        else:  # one colour, which drifts slowly
+            everything[at] = unreadable(video, recording.windows[0].note)
     if store.keeps_frames or store.flow_method:
-        clips = [at for at, video in enumerate(everything) if video not in recordings]
         for at, clip in zip(clips, scan([items[at] for at in clips], store, what), strict=True):
             everything[at] = clip
     domain = Domain(everything, recordings=recordings)

@@ -24,7 +24,7 @@ ROW = np.dtype(
 
 _MANY_COLOURS = (-1, -1, -1)
 _ONE_COLOUR_SPREAD = 2  # levels of 255. Footage that is merely very dark has several times this.
-_CLOCK_RESET_SECONDS = 1
+_MOST_REORDERED = 16  # frames. A stamp that goes further back restarts the clock.
 _TIME_TOLERANCE = 1e-3
 # At a hard cut, the picture changes this many times as much as at any frame near it.
 _CUT_RATIO = 2
@@ -46,7 +46,9 @@ class FrameIndex:
         """When each frame starts, and then when the last ends, in ascending seconds."""
         stamps = self.rows['stamp']
         # Joined streams restart their clock. AVI stamps B-frames in the order of storage.
-        resets = np.flatnonzero(np.diff(stamps) < -_CLOCK_RESET_SECONDS) + 1
+        jumps = np.diff(stamps)
+        reordering = _MOST_REORDERED * np.median(np.abs(jumps)) if len(jumps) else 0
+        resets = np.flatnonzero(jumps < -reordering) + 1
         steps = np.concatenate([np.diff(np.sort(run)) for run in np.split(stamps, resets)])
         usual_step = np.median(steps) if len(steps) else 0.04
         steps = np.insert(steps, resets - np.arange(len(resets)) - 1, usual_step)

@@ -55,7 +55,8 @@ class Indexing:
         count = len(rows) // ROW.itemsize
         require_length_in_limit(count)
         if count % FRAMES_BETWEEN_SAVES == 0:
-            write_array(self._begun_path, np.frombuffer(bytes(rows), ROW))
+            with suppress(OSError):  # no fault of the video's, and the last write will report it
+                write_array(self._begun_path, np.frombuffer(bytes(rows), ROW))
 
     def _judge(self, video: VideoFile) -> str:
         """What is odd about the video. It is refused if it shows nothing."""

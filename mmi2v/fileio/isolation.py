@@ -14,10 +14,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 from ..errors import InputError
 
+Result = TypeVar('Result')
 Heartbeat = Callable[[], object]
 
 STALL_SECONDS = int(os.environ.get('MMI2V_STALL_SECONDS', '60'))
@@ -34,7 +35,9 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, 'sched_getaffinity') else os.cpu_count() or 1
 
 
-def run_isolated(function: Callable[..., Any], jobs: Sequence[tuple]) -> Iterator[Any]:
+def run_isolated(
+    function: Callable[..., Result], jobs: Sequence[tuple]
+) -> Iterator[Result | Death]:
     """``function(*job, heartbeat)`` for each job, on all cores and in order.
 
     A job that doesn't call ``heartbeat`` for ``STALL_SECONDS`` is ended, and yields a ``Death``.
@@ -44,7 +47,7 @@ def run_isolated(function: Callable[..., Any], jobs: Sequence[tuple]) -> Iterato
     for worker in workers:
         idle.put(worker)
 
-    def run(job: tuple) -> Any:
+    def run(job: tuple) -> Result | Death:
         worker = idle.get()
         try:
             return worker.call(function, job)
@@ -67,11 +70,11 @@ class _Worker:
         self._child: subprocess.Popen | None = None
         self._is_closed = False
 
-    def call(self, function: Callable[..., Any], job: tuple) -> Any:
+    def call(self, function: Callable[..., Result], job: tuple) -> Result | Death:
         # A second try keeps a sound file from the blame for a child that was killed from outside.
         for _ in range(2):
             if self._is_closed:
-                return None
+                return Death('the scan was stopped')
             child = self._child = self._child or _start_child()
             assert child.stdin and child.stdout
             try:

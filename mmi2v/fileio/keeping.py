@@ -30,7 +30,7 @@ def write_keeping(path: Path, data: bytes | str) -> None:
         return
     if not (path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data):
         keep_if_changed(path)
-        with atomic_write(path) as file:
+        with atomic_write(path.resolve() if path.is_symlink() else path) as file:
             file.write(data)
     remember_written(path)
 

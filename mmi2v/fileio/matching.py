@@ -14,7 +14,8 @@ def match_items(items: Sequence[Segment], rows: Sequence[Segment]) -> dict[int, 
     path that only one row and one item have.
     """
     matched: dict[int, int] = {}
-    open_items, open_rows = set(range(len(items))), set(range(len(rows)))
+    open_items = set(range(len(items)))
+    open_rows = set(range(len(rows)))
     for key_of in (_place, _name, _folder_and_file, _file_name, _stem):
         if not open_items or not open_rows:
             break

@@ -11,6 +11,7 @@ from .decode import resize
 
 # Scaling to an even width leaves pixels this far from square, which no one can see.
 _SQUARE_ENOUGH = 0.02
+_MOST_STRETCH = 8
 _GLANCE_SIDE = 32
 
 # Transfer functions, as ITU-T H.273 numbers them.
@@ -33,7 +34,9 @@ class Painter:
 
     def __init__(self, first: av.VideoFrame, pixel_aspect: float) -> None:
         self._stored_size = (first.height, first.width)
-        self._pixel_aspect = pixel_aspect if abs(pixel_aspect - 1) > _SQUARE_ENOUGH else 1
+        is_plausible = 1 / _MOST_STRETCH <= pixel_aspect <= _MOST_STRETCH
+        is_stretched = is_plausible and abs(pixel_aspect - 1) > _SQUARE_ENOUGH
+        self._pixel_aspect = pixel_aspect if is_stretched else 1
         self._turn = _turn_of(first)
         self._converter = VideoReformatter()
         self._sampler = VideoReformatter()

@@ -8,7 +8,7 @@ from ..errors import InputError
 from .folders import survey
 from .pandas_pickle import read_columns
 from .problems import listing, warn
-from .samples import Sample, Segment
+from .samples import FrameRun, Sample
 from .tasks import VERBS
 
 COLUMNS = ('video_id', 'start_frame', 'stop_frame', 'verb_class')
@@ -30,7 +30,7 @@ def frame_file(folder: Path, position: int) -> Path:
     return folder / f'frame_{position + 1:010d}.jpg'
 
 
-def read_segments(path: Path) -> list[tuple[str, Segment, str]]:
+def read_segments(path: Path) -> list[tuple[str, FrameRun, str]]:
     """Video, segment and verb. A segment ends before its ``stop_frame``."""
     columns = read_columns(path)
     if missing := [name for name in COLUMNS if name not in columns]:
@@ -43,7 +43,7 @@ def read_segments(path: Path) -> list[tuple[str, Segment, str]]:
             case str(video), int(start), int(stop), int(verb) if (
                 1 <= start < stop and 0 <= verb < len(VERBS)
             ):
-                segments.append((video, Segment(start - 1, stop - start), VERBS[verb]))
+                segments.append((video, FrameRun(start - 1, stop - start), VERBS[verb]))
             case _:
                 raise InputError(
                     f'{path}, row {number}: expected a video, a rising range of frames from 1 and '
@@ -69,7 +69,7 @@ def _tell_repeats_apart(samples: list[Sample]) -> list[Sample]:
 
     Trimming a frame from the repeat keeps every annotation, and so the published benchmark.
     """
-    distinct: dict[tuple[Path, Segment], Sample] = {}
+    distinct: dict[tuple[Path, FrameRun], Sample] = {}
     repeats = []
     for sample in samples:
         assert sample.segment
@@ -77,7 +77,7 @@ def _tell_repeats_apart(samples: list[Sample]) -> list[Sample]:
         while (sample.path, segment) in distinct:
             if segment.frames == 1:
                 raise InputError(f'{sample.path.name} has {segment} too often in its split files.')
-            segment = Segment(segment.offset + 1, segment.frames - 1)
+            segment = FrameRun(segment.offset + 1, segment.frames - 1)
         if segment != sample.segment:
             repeats.append(f'{sample.path.name} at offset {sample.segment.offset}')
         distinct[sample.path, segment] = sample._replace(segment=segment)

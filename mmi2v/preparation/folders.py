@@ -63,7 +63,8 @@ def holds_media(folder: Path, suffixes: tuple[str, ...]) -> bool:
 def class_folders(root: Path, classes: Collection[str]) -> dict[str, Path]:
     """Each class's folder in ``root``, however its case and punctuation differ."""
     names = sorted(entry.name for entry in glance(root, whole=True) if _is_folder(entry))
-    found, missing = {}, []
+    found = {}
+    missing = []
     for wanted in classes:
         matches = [name for name in names if spelling(name) == spelling(wanted)]
         if len(matches) > 1:

@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 
 from ..fileio.keeping import write_keeping
-from .samples import Sample, Segment
+from .samples import FrameRun, Sample
 
 
 def write_lists(
@@ -25,7 +25,7 @@ def write_lists(
 def _write_list(path: Path, samples: list[Sample], labelled: bool) -> None:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator='\n')
-    segment_columns = Segment._fields if samples[0].segment else ()
+    segment_columns = FrameRun._fields if samples[0].segment else ()
     writer.writerow(['path', *segment_columns, *['label'] * labelled])
     for sample in samples:
         relative = os.path.relpath(sample.path, path.parent)

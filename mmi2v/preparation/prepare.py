@@ -51,7 +51,8 @@ def _prepare_task(task: Task, finder: ArchiveFinder, out: Path, protocol: str) -
     samples = dict(zip(used_splits, read, strict=True))
     source = _in_splits([s for name in task.source.datasets for s in samples[name]], SOURCE_SPLITS)
     videos = [sample for name in task.target.datasets for sample in samples[name]]
-    target, test = _in_splits(videos, adapt_splits), _in_splits(videos, test_splits)
+    target = _in_splits(videos, adapt_splits)
+    test = _in_splits(videos, test_splits)
 
     columns = count_splits('source', task.source, source)
     columns += count_splits('target', task.target, videos)
@@ -77,7 +78,8 @@ def _read(
     name: str, folders: dict[Archive, Path], table: ClassTable, used_splits: tuple[str, ...]
 ) -> list[Sample]:
     """A data set's samples under the task's labels. Only the splits in use need their files."""
-    dataset, labels = DATASETS[name], labels_in(name, table)
+    dataset = DATASETS[name]
+    labels = labels_in(name, table)
     samples = dataset.read(*(folders[archive] for archive in dataset.archives), labels)
     require_classes(name, samples, labels, [s for s in ('train', 'test') if s in used_splits])
     require_distinct(name, samples)

@@ -14,7 +14,8 @@ NAMES_SHOWN = 10
 
 def map_all(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """Like ``map``, but go on after an InputError, and raise all the messages together."""
-    results, messages = [], []
+    results = []
+    messages = []
     for item in items:
         try:
             results.append(function(item))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 SPLITS = ('train', 'test', 'unused')
 
 
-class Segment(NamedTuple):
+class FrameRun(NamedTuple):
     """A run of frames in a folder. ``offset`` counts from 0."""
 
     offset: int
@@ -19,4 +19,4 @@ class Sample(NamedTuple):
     path: Path
     label: str
     split: str = 'train'  # all images are for training
-    segment: Segment | None = None
+    segment: FrameRun | None = None

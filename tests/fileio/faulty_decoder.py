@@ -44,5 +44,5 @@ def _kill_run_while_writing(store):
 def main():
     """Scan a folder into a store, and print each file's facts."""
     scan.examine = examine
-    for media in scan.scan(list_unlabelled(Path(sys.argv[1])), FrameStore.at(sys.argv[2]), 'it'):
-        print(media.name, media.length, media.note)
+    for segment in scan.scan(list_unlabelled(Path(sys.argv[1])), FrameStore.at(sys.argv[2]), 'it'):
+        print(segment.name, segment.length, segment.note)

@@ -124,7 +124,7 @@ def test_a_fifth_may_be_unreadable_and_no_more(tmp_path, capsys):
     touch(tmp_path, 'source/a/00.jpg', 'target/1b.mp4')
     domains = load()
     assert (len(domains.source.segments), domains.source.labels) == (4, [0, 0, 1, 1])
-    assert [media.length for media in domains.test.everything] == [1, 1, 0, 1, 1]
+    assert [segment.length for segment in domains.test.everything] == [1, 1, 0, 1, 1]
     assert f'Skipping {tmp_path}/target/1b.mp4: the file is empty' in capsys.readouterr().err
 
     (tmp_path / 'source/a/00.jpg').unlink()

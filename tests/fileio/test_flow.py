@@ -28,8 +28,8 @@ def test_flow_is_the_shift_to_the_next_frame(tmp_path, method, tolerance):
     shifts = [(3, 0), (0, -2), (-2, 1)]
     write_video(tmp_path / 'a.avi', moving_texture(shifts), 'FFV1')
     store = FrameStore(tmp_path / 'cache', flow_method=method)
-    (media,) = scan([item_of(tmp_path / 'a.avi')], store, 'videos')
-    flows = store.read_flow(media, range(4))
+    (segment,) = scan([item_of(tmp_path / 'a.avi')], store, 'videos')
+    flows = store.read_flow(segment, range(4))
     assert [flow.shape for flow in flows] == [(72, 96, 2)] * 4
     np.testing.assert_allclose(list(map(in_pixels, flows)), [*shifts, shifts[-1]], atol=tolerance)
 
@@ -39,8 +39,8 @@ def test_raw_frames_without_flow_get_it_computed(tmp_path):
     for number, frame in enumerate(moving_texture([(4, 0), (-3, 0), (0, 0)]), 1):
         cv2.imwrite(str(tmp_path / f'v/img_{number:05}.png'), frame)
     store = FrameStore(tmp_path / 'cache', flow_method='dis')
-    media = examine(item_of(tmp_path / 'v', offset=1, frames=2), store, lambda: None)
-    np.testing.assert_allclose(in_pixels(store.read_flow(media, [0])[0]), (-3, 0), atol=0.25)
+    segment = examine(item_of(tmp_path / 'v', offset=1, frames=2), store, lambda: None)
+    np.testing.assert_allclose(in_pixels(store.read_flow(segment, [0])[0]), (-3, 0), atol=0.25)
 
 
 def test_flow_is_clipped_at_twenty_pixels():
@@ -58,14 +58,14 @@ def test_tiny_and_narrow_frames_have_flow(size):
 
 def test_a_photo_stands_still(tmp_path):
     store = FrameStore(tmp_path / 'cache', flow_method='dis')
-    media = examine(item_of(make_photo(tmp_path / 'a.jpg')), store, lambda: None)
-    assert np.unique(store.read_flow(media, [0])).tolist() == [128]
+    segment = examine(item_of(make_photo(tmp_path / 'a.jpg')), store, lambda: None)
+    assert np.unique(store.read_flow(segment, [0])).tolist() == [128]
 
 
 def test_flow_is_remembered_for_each_method(tmp_path):
     dis, tvl1 = (FrameStore(tmp_path / 'cache', flow_method=name) for name in ('dis', 'tvl1'))
-    media = examine(item_of(make_video(tmp_path / 'a.mp4')), dis, lambda: None)
-    assert (recall(media, dis), recall(media, tvl1)) == (media, None)
+    segment = examine(item_of(make_video(tmp_path / 'a.mp4')), dis, lambda: None)
+    assert (recall(segment, dis), recall(segment, tvl1)) == (segment, None)
 
 
 def test_a_mistyped_method_stops_the_scan(tmp_path):

@@ -32,6 +32,13 @@ def test_an_identical_file_is_left_alone(tmp_path):
     assert (path.stat().st_ino, contents(tmp_path)) == (before.st_ino, {'a.csv': 'same'})
 
 
+def test_a_link_stays_a_link(tmp_path):
+    write_keeping(tmp_path / 'a.csv', 'first')
+    (tmp_path / 'link.csv').symlink_to('a.csv')
+    write_keeping(tmp_path / 'link.csv', 'second')
+    assert (tmp_path / 'a.csv').read_text() == 'second'
+
+
 def test_a_table_never_takes_the_place_of_a_video(tmp_path):
     (tmp_path / 'a.MP4').write_text('film')
     with pytest.raises(InputError, match='a.MP4 is the name of a photo or a video'):

@@ -84,17 +84,17 @@ def found(tmp_path_factory, store):
     (root / 'huge.png').write_bytes(huge)
     (root / 'link.jpg').symlink_to('gone.jpg')
     items = [item_of(path) for path in root.iterdir()]
-    return {media.name: media for media in scan(items, store, 'photos')}
+    return {segment.name: segment for segment in scan(items, store, 'photos')}
 
 
 @pytest.mark.parametrize(
     'name', [*FORMS, 'phone.HEIC', 'turned.heic', *(f'exif{number}.jpg' for number in STORED)]
 )
 def test_a_photo_is_read_as_a_viewer_shows_it(found, store, name):
-    media = found[name]
-    assert (media.kind, media.length, media.note) == ('image', 1, '')
+    segment = found[name]
+    assert (segment.kind, segment.length, segment.note) == ('image', 1, '')
     for read in (store.read, store.read_original):
-        (frame,) = read(media, [0])
+        (frame,) = read(segment, [0])
         assert (index_of(frame), frame.shape) == (37, (48, 64, 3))
 
 

@@ -38,8 +38,8 @@ def make_epic(root, rgb, flow):
     return make_frames(root / 'rgb/P08/P08_01', rgb, EPIC)
 
 
-def levels(store, media, indices):
-    return [flow[5, 5].tolist() for flow in store.read_flow(media, indices)]
+def levels(store, segment, indices):
+    return [flow[5, 5].tolist() for flow in store.read_flow(segment, indices)]
 
 
 @pytest.mark.parametrize('prefix', ['flow_', ''])
@@ -48,10 +48,10 @@ def test_mmactions_layout(tmp_path, store, prefix):
     write_flow(folder, prefix + 'x_{:05}.jpg', range(1, 5), 100)
     write_flow(folder, prefix + 'y_{:05}.jpg', range(1, 5), 200)
     touch(folder, '.DS_Store', '._img_00001.jpg', 'Thumbs.db')
-    media = examined(folder, store)
-    assert (media.kind, media.length, media.note) == ('raw', 5, '')
-    assert shown(store.read(media, [0, 4])) == [1, 5]
-    assert levels(store, media, [0, 3, 4]) == [[104, 204], [116, 216], [116, 216]]
+    segment = examined(folder, store)
+    assert (segment.kind, segment.length, segment.note) == ('raw', 5, '')
+    assert shown(store.read(segment, [0, 4])) == [1, 5]
+    assert levels(store, segment, [0, 3, 4]) == [[104, 204], [116, 216], [116, 216]]
     assert not (store.folder / 'flow').exists()
 
 
@@ -60,9 +60,11 @@ def test_epic_kitchens_rows_are_segments_with_flow_at_half_the_rate(tmp_path, st
     rows = ''.join(f'rgb/P08/P08_01,{segment},take\n' for segment in ('0,4', '3,4', '9,4', '9,2'))
     (tmp_path / 'list.csv').write_text('path,offset,frames,label\n' + rows)
     found = scan(read_list(tmp_path / 'list.csv'), store, 'segments')
-    frames = [shown(store.read(media, range(media.length))) for media in found]
+    frames = [shown(store.read(segment, range(segment.length))) for segment in found]
     assert frames == [[1, 2, 3, 4], [4, 5, 6, 7], [10, 11, 12, 13], [10, 11]]
-    assert len({media.digest for media in found}) == len({media.name for media in found}) == 4
+    assert (
+        len({segment.digest for segment in found}) == len({segment.name for segment in found}) == 4
+    )
     # Files 2, 3, 3 and 4, stretched from a bound of 25 pixels to one of 20.
     assert levels(store, found[1], range(4)) == [[138, 58], [143, 63], [143, 63], [148, 68]]
     assert levels(store, found[2], [2, 3]) == [[158, 78]] * 2
@@ -70,16 +72,16 @@ def test_epic_kitchens_rows_are_segments_with_flow_at_half_the_rate(tmp_path, st
 
 def test_offsets_hold_where_only_the_annotated_frames_were_kept(tmp_path, store):
     folder = make_epic(tmp_path, [3, 4, *range(21, 27), 29], [2, 11, 12, 13, 15])
-    media = examined(folder, store, offset=22, frames=4)
-    assert shown(store.read(media, range(4))) == [23, 24, 25, 26]
-    assert [x for x, _ in levels(store, media, range(4))] == [188, 188, 193, 193]
+    segment = examined(folder, store, offset=22, frames=4)
+    assert shown(store.read(segment, range(4))) == [23, 24, 25, 26]
+    assert [x for x, _ in levels(store, segment, range(4))] == [188, 188, 193, 193]
     gap = examined(folder, store, offset=24, frames=3)
     assert (gap.length, gap.note) == (0, 'frames are missing among the 3 from number 25')
 
 
 def test_unpadded_numbers_are_in_time_order(tmp_path, store):
-    media = examined(make_frames(tmp_path / 'v', range(12), '{}.png'), store)
-    assert shown(store.read(media, range(12))) == list(range(12))
+    segment = examined(make_frames(tmp_path / 'v', range(12), '{}.png'), store)
+    assert shown(store.read(segment, range(12))) == list(range(12))
 
 
 def test_a_segment_beyond_the_folder(tmp_path, store):
@@ -110,7 +112,9 @@ def test_the_digest_follows_the_frames_and_not_their_dates(tmp_path, store):
         os.utime(make_photo(tmp_path / name / 'img_00001.bmp', index), (0, 0))
         return tmp_path / name
 
-    first, copy, other = (examined(unpack(*one), store) for one in (('a', 1), ('b', 1), ('c', 2)))
+    first, copy, other = (
+        examined(unpack(*folder), store) for folder in (('a', 1), ('b', 1), ('c', 2))
+    )
     assert first.digest == copy.digest != other.digest
     assert recall(first, store) == first
     unpack('a', 2)

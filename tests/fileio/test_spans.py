@@ -97,6 +97,12 @@ def test_the_clock_starts_at_zero_and_never_goes_back(root, store, name):
     np.testing.assert_allclose(times, np.arange(COUNT + 1) / 25, atol=0.041)
 
 
+def test_slow_reordered_frames_restart_no_clock(tmp_path, store):
+    frames = [numbered_frame(index) for index in range(30)]
+    encode(tmp_path / 'slow.avi', frames, f'-vf setpts=2*N/TB -r 0.5 {H264} {KEYS}')
+    assert examined(tmp_path / 'slow.avi', store).seconds == pytest.approx(60, abs=2)
+
+
 @pytest.mark.parametrize('keeps_frames', [False, True])
 def test_rows_with_an_offset_are_items_of_their_own(root, store, keeps_frames):
     store = FrameStore(store.folder, keeps_frames)

@@ -56,8 +56,8 @@ def test_a_killed_build_goes_on_and_its_remains_are_removed(tmp_path, store):
     (partial,) = store.folder.glob('frames/*/.*')  # too fresh to be told from a live one
     os.utime(partial, (0, 0))
 
-    _, media = scan([done, item_of(broken)], store, 'videos')
-    assert shown(store.read(media, range(media.length))) == list(range(10, 20))
+    _, segment = scan([done, item_of(broken)], store, 'videos')
+    assert shown(store.read(segment, range(segment.length))) == list(range(10, 20))
     assert store.frames_path(done.digest).stat().st_mtime_ns == written
     assert not partial.exists()
 
@@ -118,36 +118,36 @@ def test_a_replaced_file_is_never_served_stale(tmp_path, store):
 def test_a_file_replaced_while_it_is_read_poisons_nothing(tmp_path, store):
     path, copy = make_photo(tmp_path / 'a.bmp', 1), make_photo(tmp_path / 'copy.bmp', 1)
     other = make_photo(tmp_path / 'other.bmp', 2)
-    media = examined(path, store, lambda: other.exists() and other.replace(path))
-    assert (media.length, media.note) == (0, 'it changed while it was being read')
+    segment = examined(path, store, lambda: other.exists() and other.replace(path))
+    assert (segment.length, segment.note) == (0, 'it changed while it was being read')
     assert shown(store.read(examined(copy, store), [0])) == [1]
 
 
 def test_a_file_that_changes_during_the_run_is_named(tmp_path, store):
-    media = examined(make_video(tmp_path / 'a.mp4'), store)
-    make_video(media.path, range(2))
+    segment = examined(make_video(tmp_path / 'a.mp4'), store)
+    make_video(segment.path, range(2))
     with pytest.raises(InputError, match='a.mp4 changed during the run'):
-        store.read_original(media, [5])
-    media.path.unlink()
+        store.read_original(segment, [5])
+    segment.path.unlink()
     with pytest.raises(InputError, match='a.mp4 can no longer be read'):
-        store.read_original(media, [0])
+        store.read_original(segment, [0])
 
 
 def test_the_digest_names_the_content_and_known_files_are_not_decoded(tmp_path, store, monkeypatch):
     path = make_video(tmp_path / 'a.mp4')
-    media = examined(path, store)
-    assert media.digest == hashlib.sha256(path.read_bytes()).hexdigest()[:32]
+    segment = examined(path, store)
+    assert segment.digest == hashlib.sha256(path.read_bytes()).hexdigest()[:32]
     monkeypatch.setattr(scanning, 'run_isolated', None)
-    known, missing = scan([media, item_of(tmp_path / 'gone.mp4')], store, 'videos')
-    assert (known, missing.note) == (media, 'no such file or directory')
+    known, missing = scan([segment, item_of(tmp_path / 'gone.mp4')], store, 'videos')
+    assert (known, missing.note) == (segment, 'no such file or directory')
 
 
 def test_with_the_store_off_frames_come_from_the_file(tmp_path, store):
     off = FrameStore(store.folder, keeps_frames=False)
-    media = examined(make_video(tmp_path / 'a.mp4'), off)
-    assert shown(off.read(media, [1, 4])) == [1, 4]
+    segment = examined(make_video(tmp_path / 'a.mp4'), off)
+    assert shown(off.read(segment, [1, 4])) == [1, 4]
     assert cache_sizes(store.folder)['frames'] == 0
-    assert recall(media, store) is None
+    assert recall(segment, store) is None
 
 
 @pytest.mark.parametrize('size', [0, 40, 500])
@@ -218,5 +218,5 @@ def test_modules_in_the_working_folder_do_not_reach_the_decoders(tmp_path, store
     (tmp_path / 'queue.py').write_text('raise SystemExit(3)')
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr('sys.path', [entry for entry in sys.path if entry])
-    (media,) = run_isolated(examine, [(item_of(make_video(tmp_path / 'a.mp4')), store)])
-    assert media.length == 6
+    (segment,) = run_isolated(examine, [(item_of(make_video(tmp_path / 'a.mp4')), store)])
+    assert segment.length == 6

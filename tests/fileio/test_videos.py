@@ -86,7 +86,7 @@ def found(tmp_path_factory, store):
     ffmpeg('-f', 'lavfi', '-i', 'sine=d=0.1', root / 'audio.mp4')
     encode(root / 'wide.mp4', [numbered_frame(0, 16, 8200)], H264)
     items = [item_of(path) for path in root.iterdir()]
-    return {media.name: media for media in scan(items, store, 'videos')}
+    return {segment.name: segment for segment in scan(items, store, 'videos')}
 
 
 def _tag_rotation(path, turns):
@@ -113,12 +113,12 @@ EXPECTED = {
 
 @pytest.mark.parametrize('name', EXPECTED, ids=ascii)
 def test_frame_k_is_frame_k_and_upright(found, store, name):
-    media, expected = found[name], list(EXPECTED[name])
-    assert (media.kind, media.length) == ('video', len(expected))
+    segment, expected = found[name], list(EXPECTED[name])
+    assert (segment.kind, segment.length) == ('video', len(expected))
     for read in (store.read, store.read_original):
-        assert shown(read(media, range(media.length))) == expected
-        some = [media.length // 2, media.length // 2, media.length - 1]
-        assert shown(read(media, some)) == [expected[index] for index in some]
+        assert shown(read(segment, range(segment.length))) == expected
+        some = [segment.length // 2, segment.length // 2, segment.length - 1]
+        assert shown(read(segment, some)) == [expected[index] for index in some]
 
 
 def test_whole_files_are_not_called_cut_short(found):
@@ -133,10 +133,10 @@ def test_frames_are_shrunk_but_never_enlarged(found, store):
 
 @pytest.mark.parametrize('name', TRUNCATED)
 def test_a_file_that_lacks_only_its_end_is_used_with_a_note(found, store, name):
-    media = found[f'cut_{name}']
-    assert 40 < media.length < COUNT
-    assert media.note == f'cut short: {media.length} of 60 frames decode'
-    assert shown(store.read(media, range(40))) == list(range(40))
+    segment = found[f'cut_{name}']
+    assert 40 < segment.length < COUNT
+    assert segment.note == f'cut short: {segment.length} of 60 frames decode'
+    assert shown(store.read(segment, range(40))) == list(range(40))
 
 
 @pytest.mark.parametrize(
@@ -155,5 +155,5 @@ def test_a_file_with_no_frames_has_its_reason(found, name, reason):
 
 
 def test_only_readable_files_leave_a_pack(found, store):
-    packs = {store.frames_path(pack_key(media)) for media in found.values() if media.length}
+    packs = {store.frames_path(pack_key(segment)) for segment in found.values() if segment.length}
     assert set(store.folder.glob('frames/*/*')) == packs

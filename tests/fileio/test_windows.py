@@ -1,5 +1,6 @@
 """Long recordings as windows of time."""
 
+import numpy as np
 import pytest
 from fileio.media_files import H264, encode, item_of, needs_ffmpeg, numbered_frame, shown
 
@@ -70,6 +71,13 @@ def test_cuts_are_found_and_blank_windows_reach_no_model(domain):
     assert domain.recordings[video].cuts == pytest.approx([1.6, 2.4])
     assert [window.is_readable for window in domain.recordings[video].windows] == [1, 1, 1, 0]
     assert len(domain.parts_of(video)) == 3
+
+
+def test_a_colour_that_drifts_is_blank(tmp_path, store):
+    drifting = [np.full((16, 16, 3), 100 + second // 3, np.uint8) for second in range(20)]
+    encode(tmp_path / 'a.mkv', drifting, '-vf setpts=N/TB -fps_mode vfr -c:v ffv1')
+    domain = examine_domain([item_of(tmp_path / 'a.mkv')], store, 'videos', SETTINGS)
+    assert (domain.segments, domain.everything[0].note) == ([], 'it is all one colour')
 
 
 def test_all_windows_of_a_recording_come_from_one_pass(domain, store, monkeypatch):
