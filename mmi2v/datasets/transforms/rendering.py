@@ -32,8 +32,21 @@ class Crop(NamedTuple):
         return slice(top, top + height), slice(left, left + width)
 
 
+class Box(NamedTuple):
+    """A crop in the frame's own pixels."""
+
+    rows: slice
+    columns: slice
+
+    def box(self, frame: tuple[int, ...], output: tuple[int, int]) -> tuple[slice, slice]:
+        return self.rows, self.columns
+
+
 def choose(
-    results: dict, crop: Crop | None = None, mirror: bool = False, effect: Effect | None = None
+    results: dict,
+    crop: Crop | Box | None = None,
+    mirror: bool = False,
+    effect: Effect | None = None,
 ) -> dict:
     """Leave a choice for ``RenderClip``, or apply it now if the frames are decoded already."""
     if 'imgs' in results:
@@ -53,7 +66,7 @@ def choose(
 
 
 def render(
-    frames: Sequence[np.ndarray], size: tuple[int, int], crop: Crop | None, mirror: bool
+    frames: Sequence[np.ndarray], size: tuple[int, int], crop: Crop | Box | None, mirror: bool
 ) -> np.ndarray:
     """``(T, H, W, C)`` bytes, with one resize for each frame."""
     clip = np.empty((len(frames), *size, frames[0].shape[2]), np.uint8)
@@ -66,7 +79,7 @@ def render(
     return clip
 
 
-def _apply_now(results: dict, crop: Crop | None, mirror: bool, effect: Effect | None) -> dict:
+def _apply_now(results: dict, crop: Crop | Box | None, mirror: bool, effect: Effect | None) -> dict:
     first = results['imgs'][0]
     if first.dtype != np.uint8 or first.shape[-1] not in (2, 3) or 'input_shape' in results:
         raise InputError('A crop, flip or effect needs frames as bytes. Put it before FormatShape.')

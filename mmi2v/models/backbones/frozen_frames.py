@@ -20,7 +20,8 @@ class FrozenFrames(nn.Module):
     """Describes each step of a clip by its appearance and by its motion.
 
     A step is two frames: the one that the model sees, and one just after it. An image model sees
-    each step alone. X-CLIP sees them together, and their mean is its video embedding::
+    each step alone. X-CLIP sees them together. Its last block over time is left out, since that is
+    tuned to Kinetics' classes and tells others apart less well::
 
         backbone=dict(
             type='FrozenFrames',
@@ -89,7 +90,7 @@ class FrozenFrames(nn.Module):
         """``(N, T, 3, H, W)`` from 0 to 255, to ``(N, T, width)`` of about unit length."""
         frames = (frames - self.mean) / self.std
         if isinstance(self.encoder, xclip.XCLIP):
-            steps = self.encoder(frames.transpose(1, 2)).flatten(2).mT.float()
+            steps = self.encoder.embed_frames(frames).float()
             return steps / steps.mean(1, keepdim=True).norm(dim=2, keepdim=True)
         steps = self.encoder(frames.flatten(0, 1)).float()
         return F.normalize(steps, dim=1).unflatten(0, frames.shape[:2])

@@ -73,9 +73,13 @@ class XCLIP(nn.Module):
         if self.pretrained:
             load_backbone(self, self.pretrained)
 
+    def embed_frames(self, frames: Tensor) -> Tensor:
+        """Normalised ``(N, T, 3, H, W)`` to ``(N, T, out_channels)``, in the texts' space."""
+        return self.visual_projection(self.vision_model(frames))
+
     def forward(self, clips: Tensor) -> Tensor:
         """Normalised ``(N, 3, T, H, W)`` to ``(N, out_channels, T, 1, 1)``."""
-        frames = self.visual_projection(self.vision_model(clips.transpose(1, 2)))
+        frames = self.embed_frames(clips.transpose(1, 2))
         return self.mit(frames).transpose(1, 2)[..., None, None]
 
 
