@@ -22,6 +22,7 @@ lint: .venv
 	test -x .venv/bin/python || $(PYTHON) -m venv .venv
 	touch -t 200001010000 .venv
 	.venv/bin/pip install -c constraints.txt -e '.[dev]'
+	.venv/bin/pip install --no-deps openmim==0.3.9  # its downloaders would hold back other packages
 	.venv/bin/pip uninstall -y opencv-python opencv-contrib-python
 	.venv/bin/pip install -c constraints.txt --force-reinstall --no-deps opencv-contrib-python-headless
 	touch .venv

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from setuptools import find_packages, setup
 from setuptools.command.build_py import build_py
+from setuptools.command.editable_wheel import editable_wheel
 
 ROOT = Path(__file__).parent
 
@@ -20,6 +21,19 @@ class BuildWithConfigs(build_py):
         shutil.copy(ROOT / 'model-index.yml', mim)
 
 
+class EditableWithConfigs(editable_wheel):
+    """Let MIM find a checkout. It joins the first line of ``top_level.txt`` to site-packages."""
+
+    def _ensure_dist_info(self) -> None:
+        super()._ensure_dist_info()
+        package = ROOT.resolve() / 'mmi2v'
+        Path(self.dist_info_dir, 'top_level.txt').write_text(f'{package}\nmmi2v\n')
+        shutil.rmtree(package / '.mim', ignore_errors=True)
+        (package / '.mim').mkdir()
+        for name in ('configs', 'tools', 'model-index.yml'):
+            (package / '.mim' / name).symlink_to(Path('..', '..', name))
+
+
 setup(
     name='mmi2v',
     version=re.findall(r"__version__ = '(.+)'", (ROOT / 'mmi2v/__init__.py').read_text())[0],
@@ -30,7 +44,7 @@ setup(
     python_requires='>=3.10',
     packages=find_packages(include=['mmi2v*']),
     package_data={'mmi2v': ['py.typed', 'visualization/templates/*']},
-    cmdclass={'build_py': BuildWithConfigs},
+    cmdclass={'build_py': BuildWithConfigs, 'editable_wheel': EditableWithConfigs},
     entry_points={'console_scripts': ['mmi2v = mmi2v.cli:main']},
     install_requires=[
         'torch>=2.6',
@@ -51,6 +65,7 @@ setup(
         'charset-normalizer>=3',
         'timm>=1.0',
         'open_clip_torch>=4.2',
+        'filelock>=3.14',
         'huggingface_hub',
         'safetensors',
         'jinja2',
@@ -62,12 +77,18 @@ setup(
     extras_require={
         'dev': [
             'build',
+            'colorama',  # this, model-index, pandas and tabulate are for MIM
             'hypothesis',
+            'model-index',
             'mypy',
             'openpyxl',
+            'pandas',
             'pytest',
             'pytest-xdist',
+            'requests',
             'ruff',
+            'tabulate',
+            'tensorboard',
             'transformers',
         ]
     },

@@ -62,3 +62,8 @@ def config_from_arguments(given: argparse.Namespace) -> 'Config':
     config.work_dir = given.work_dir or config.get('work_dir') or str(default)
     config.launcher = given.launcher
     return config
+
+
+def is_plain(config: 'Config') -> bool:
+    """Whether it is a config for mmengine's own ``Runner``."""
+    return 'runner_type' not in config and 'train_dataloader' in config

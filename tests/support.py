@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import mmaction
 import torch
 
 from mmi2v.workflow import StagedRunner
@@ -14,6 +15,7 @@ from mmi2v.workflow.config.resolving import plain_config
 ROOT = Path(__file__).parents[1]
 CONFIGS = ROOT / 'configs'
 TOOLS = ROOT / 'tools'
+STOCK_TOOLS = Path(mmaction.__file__).parent / '.mim' / 'tools'
 
 
 def tiny_3d(channels=3, dropout=0.0, **backbone):

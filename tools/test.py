@@ -2,8 +2,8 @@
 
 import argparse
 
-from mmi2v.errors import exit_on_error
-from mmi2v.options import add_run_arguments, config_from_arguments
+from mmi2v.errors import InputError, exit_on_error
+from mmi2v.options import add_run_arguments, config_from_arguments, is_plain
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -27,6 +27,8 @@ def main() -> None:
     given = parse_arguments()
     config = config_from_arguments(given)
     config.load_from = given.checkpoint
+    if is_plain(config) and (given.show or given.show_dir):
+        raise InputError("To draw a plain config's results, use mmaction2's own test.py.")
     if given.show or given.show_dir:
         drawing = dict(show=given.show, out_dir=given.show_dir, interval=given.interval)
         config.default_hooks.visualization.update(drawing, enable=True, wait_time=given.wait_time)
@@ -35,9 +37,11 @@ def main() -> None:
         dump = dict(type='DumpResults', out_file_path=given.dump)
         config.test_evaluator = [*([metrics] if isinstance(metrics, dict) else metrics), dump]
 
+    from mmengine.runner import Runner
+
     from mmi2v.workflow import StagedRunner
 
-    StagedRunner(config).test()
+    (Runner if is_plain(config) else StagedRunner).from_cfg(config).test()
 
 
 if __name__ == '__main__':

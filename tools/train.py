@@ -1,9 +1,13 @@
 """Train a config's stages. Run again, it skips finished stages and resumes a broken one."""
 
 import argparse
+from typing import TYPE_CHECKING
 
-from mmi2v.errors import exit_on_error
-from mmi2v.options import add_run_arguments, config_from_arguments
+from mmi2v.errors import InputError, exit_on_error
+from mmi2v.options import add_run_arguments, config_from_arguments, is_plain
+
+if TYPE_CHECKING:
+    from mmengine.config import Config
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -38,9 +42,27 @@ def main() -> None:
     if given.no_validate:
         config.val_cfg = None
 
+    resume_from = None if given.resume == 'auto' else given.resume
+    if is_plain(config):
+        _train_plain(config, given, resume_from)
+        return
+
     from mmi2v.workflow import StagedRunner
 
-    StagedRunner(config, None if given.resume == 'auto' else given.resume).train()
+    StagedRunner(config, resume_from).train()
+
+
+def _train_plain(config: 'Config', given: argparse.Namespace, resume_from: str | None) -> None:
+    """As mmaction2's own ``train.py`` would."""
+    from mmengine.runner import Runner
+
+    if given.stage or given.force:
+        raise InputError("--stage and --force need a config with runner_type='StagedRunner'.")
+    if given.no_validate:
+        config.update(val_dataloader=None, val_evaluator=None)
+    if given.resume:
+        config.update(resume=True, load_from=resume_from)
+    Runner.from_cfg(config).train()
 
 
 if __name__ == '__main__':

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 import torch
-from mmaction.registry import FUNCTION
+from mmengine.registry import FUNCTIONS
 
 from ..errors import InputError
 from ..structures.batch import Batch, Sample, SetInfo, Views
@@ -28,7 +28,7 @@ def as_batch(loaded: LoadedBatch) -> Batch:
     return Batch(dict(source=views))
 
 
-@FUNCTION.register_module()
+@FUNCTIONS.register_module()  # the Runner doesn't look in mmaction's registry for these
 def collate_branches(samples: Sequence[Sample]) -> Batch:
     """Stack each branch's clips. As a ``collate_fn`` it does so in the loader's workers."""
     by_branch: dict[str, list[Sample]] = {}

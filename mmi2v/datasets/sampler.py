@@ -1,4 +1,4 @@
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import accumulate
 
 import numpy as np
@@ -7,9 +7,11 @@ from mmengine.dist import sync_random_seed
 from torch.utils.data import ConcatDataset, Sampler
 
 from ..distributed import rank_and_world, share_of
-from ..errors import InputError, require_choice
+from ..errors import InputError
 from ..seeds import derive_seed
 from .cross_domain_dataset import CrossDomainDataset, Draw
+
+BatchSizes = Mapping[str, int] | Sequence[int]
 
 
 @DATA_SAMPLERS.register_module()
@@ -25,7 +27,7 @@ class CrossDomainSampler(Sampler):
         target=4))``
 
     Args:
-        dataset: A ``CrossDomainDataset``, or a ``ConcatDataset`` in the order of the batch sizes.
+        dataset: A ``CrossDomainDataset``, or a ``ConcatDataset``, whose batch sizes are a list.
         batch_sizes: Each set's samples in a step of one process. The loader's ``batch_size`` must
             be their sum.
         global_batch_sizes: In their place, each set's samples over all processes.
@@ -36,8 +38,8 @@ class CrossDomainSampler(Sampler):
     def __init__(
         self,
         dataset: CrossDomainDataset | ConcatDataset,
-        batch_sizes: Mapping[str, int] | None = None,
-        global_batch_sizes: Mapping[str, int] | None = None,
+        batch_sizes: BatchSizes | None = None,
+        global_batch_sizes: BatchSizes | None = None,
         balanced: Collection[str] = (),
         epoch_steps: int | None = None,
         seed: int | None = None,
@@ -45,11 +47,15 @@ class CrossDomainSampler(Sampler):
         if (batch_sizes is None) == (global_batch_sizes is None):
             raise InputError('CrossDomainSampler needs one of batch_sizes and global_batch_sizes.')
         rank, world = rank_and_world()
-        self.quotas = dict(global_batch_sizes or {})
-        self.quotas |= {name: size * world for name, size in (batch_sizes or {}).items()}
-        self.sizes = _sizes(dataset, self.quotas)
+        self.quotas = _by_name(global_batch_sizes or {})
+        self.quotas |= {name: size * world for name, size in _by_name(batch_sizes or {}).items()}
+        self.sizes = _sizes(dataset)
+        if self.quotas.keys() != self.sizes.keys():
+            raise InputError(
+                f'CrossDomainSampler has batch sizes for {list(self.quotas)}, but the dataset has '
+                f'the sets {list(self.sizes)}. For a ConcatDataset, give a list.'
+            )
         for name, quota in self.quotas.items():
-            require_choice("A name in CrossDomainSampler's batch sizes", name, self.sizes)
             require_quota(name, quota, world)
             if not self.sizes[name]:
                 raise InputError(f'samples.{name} is empty.')
@@ -104,16 +110,16 @@ class CrossDomainSampler(Sampler):
         return self._passes[name][1]
 
 
-def _sizes(dataset: object, names: Collection[str]) -> dict[str, int]:
+def _by_name(sizes: BatchSizes) -> dict[str, int]:
+    return dict(sizes) if isinstance(sizes, Mapping) else {str(at): n for at, n in enumerate(sizes)}
+
+
+def _sizes(dataset: object) -> dict[str, int]:
     if isinstance(dataset, CrossDomainDataset):
         return {name: info.size for name, info in dataset.sets.items()}
-    if isinstance(dataset, ConcatDataset) and len(dataset.datasets) == len(names):
-        sizes = np.diff([0, *dataset.cumulative_sizes]).tolist()
-        return dict(zip(names, sizes, strict=True))
-    raise InputError(
-        'CrossDomainSampler needs a CrossDomainDataset, or a ConcatDataset with one dataset for '
-        'each of its batch sizes.'
-    )
+    if isinstance(dataset, ConcatDataset):
+        return _by_name(np.diff([0, *dataset.cumulative_sizes]).tolist())
+    raise InputError('CrossDomainSampler needs a CrossDomainDataset or a ConcatDataset.')
 
 
 def _labels(dataset: object, name: str) -> np.ndarray:

@@ -19,6 +19,7 @@ class Step:
         name: Its key in the config's ``steps``.
         reads, writes: The names of its tables. A stage hands on the one called ``labels``.
         settings: The keys of the stage's config that only steps read, and this one does.
+        requires: Those among them that it can't do without.
         adapts: Whether it learns from the target, so that a source-only run leaves it out.
     """
 
@@ -26,6 +27,7 @@ class Step:
     reads: tuple[str, ...] = ()
     writes: tuple[str, ...] = ()
     settings: tuple[str, ...] = ()
+    requires: tuple[str, ...] = ()
     adapts = False
 
     @staticmethod

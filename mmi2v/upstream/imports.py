@@ -50,7 +50,7 @@ def _add_locations(registries: ModuleType) -> None:
     """mmengine imports a registry's locations on first use, but has no public way to add one."""
     for package, names in {
         'mmi2v.models': ['MODELS'],
-        'mmi2v.datasets': ['DATASETS', 'TRANSFORMS', 'DATA_SAMPLERS', 'FUNCTION'],
+        'mmi2v.datasets': ['DATASETS', 'TRANSFORMS', 'DATA_SAMPLERS'],
         'mmi2v.engine': ['LOOPS', 'HOOKS', 'PARAM_SCHEDULERS', 'MODEL_WRAPPERS'],
         'mmi2v.steps': ['TASK_UTILS'],
         'mmi2v.workflow': ['RUNNERS'],

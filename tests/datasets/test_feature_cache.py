@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from mmi2v.datasets.feature_cache import FeatureCache, FeatureSettings
-from mmi2v.datasets.pipeline import ClipShape
+from mmi2v.datasets.reading import ClipShape
 from mmi2v.fileio.domains import list_unlabelled
 from mmi2v.fileio.scan import scan
 from mmi2v.fileio.store import FrameStore
@@ -22,12 +22,9 @@ def features(tmp_path):
         backbone, calls = FrozenFrames(architecture='test_resnet').eval(), []
         backbone.encoder.register_forward_hook(lambda *_: calls.append(1))
         settings = FeatureSettings(3, dict(plain=[dict(type='CropClip', scale=scale)]))
-        cache, media = (
-            FeatureCache(settings, backbone, store, ClipShape(size=32)),
-            scan(list_unlabelled(folder), store, ''),
-        )
-        cache.fill(media, ['plain'], '')
-        return np.stack([one['plain'] for one in cache.load(media, ['plain'])]), len(calls)
+        cache = FeatureCache(settings, backbone, store, ClipShape(size=32))
+        found = cache.features(scan(list_unlabelled(folder), store, ''), ['plain'], '')
+        return np.stack([views['plain'] for views in found]), len(calls)
 
     return get
 

@@ -3,20 +3,23 @@ import numpy as np
 import pytest
 import torch
 from mmaction.datasets.transforms import UniformSample
+from mmengine.dataset import Compose
+from mmengine.registry import init_default_scope
 from torchvision.transforms.v2 import functional as tv
 
-from mmi2v.datasets.pipeline import ClipReader, ClipShape, Pipeline, clips_of
+from mmi2v.datasets.pipeline import Pipeline, clips_of
+from mmi2v.datasets.reading import ClipReader, ClipShape
 from mmi2v.datasets.transforms.effects import EFFECTS
 from mmi2v.demo.drawing import write_video
-from mmi2v.fileio.items import Item
 from mmi2v.fileio.scan import scan
-from mmi2v.fileio.store import FrameStore, Media
+from mmi2v.fileio.store import FrameStore
+from mmi2v.structures.segment import Segment
 
 RENDER = dict(type='RenderClip')
 
 
 def indices(steps, total, frames, seed=0, view_seed=0):
-    reader = ClipReader(Media(None, frames=total), None)
+    reader = ClipReader(Segment('', None, length=total), None)
     return Pipeline(steps)(reader, ClipShape(frames), seed, view_seed)['frame_inds'].tolist()
 
 
@@ -33,7 +36,7 @@ def panning(tmp_path_factory):
     frames = [np.roll(texture, shift, (0, 1)).clip(0, 255).astype(np.uint8) for shift in shifts]
     write_video(folder / 'a.mp4', frames)
     store = FrameStore(folder / 'cache', flow_method='dis')
-    return scan([Item('a', folder / 'a.mp4', '')], store, 'it')[0], store
+    return scan([Segment('a', folder / 'a.mp4', '')], store, 'it')[0], store
 
 
 @pytest.mark.parametrize('total', [1, 5, 16, 150])
@@ -156,7 +159,7 @@ def test_stock_pipelines_give_the_same_clip(panning, tmp_path, layout, raw):
         for number, frame in enumerate(store.read(media, range(20)), 1):
             cv2.imwrite(str(tmp_path / f'img_{number:05}.png'), frame[..., ::-1])
         media = scan(
-            [Item('raw', tmp_path, '', offset=3, frames=12)], FrameStore(store.folder), 'it'
+            [Segment('raw', tmp_path, '', offset=3, frames=12)], FrameStore(store.folder), 'it'
         )[0]
     choose = dict(type='UniformSample', clip_len=4, test_mode=True)
     reading = (
@@ -184,3 +187,25 @@ def test_stock_random_transforms_follow_the_samples_seed(panning):
         for seed in (1, 2, 3, 1)
     ]
     assert starts[0] == starts[3] and len(set(starts)) > 1
+
+
+@pytest.mark.parametrize('opening', [[], [dict(type='OpenVideo')]])
+def test_our_transforms_read_a_video_in_mmengines_compose(panning, opening):
+    init_default_scope('mmaction')
+    segment, store = panning
+    view = [dict(type='CropClip', centre=True), dict(type='FlipClip', probability=1)]
+    steps = [sample('uniform', frames=4), *view, dict(RENDER, size=32)]
+    found = Compose([*opening, *steps])(dict(filename=str(segment.path), start_index=0))
+    expected = Pipeline(steps)(ClipReader(segment, store, original=True), ClipShape())
+    assert (found['imgs'] == expected['imgs']).all()
+
+
+def test_they_act_at_once_on_frames_that_a_stock_transform_has_decoded(panning):
+    init_default_scope('mmaction')
+    start = dict(filename=str(panning[0].path), start_index=0, modality='RGB')
+    decode = [dict(type='DecordInit'), sample('uniform', frames=4), dict(type='DecordDecode')]
+    view = [dict(type='CropClip', scale=0.5, centre=True), dict(type='FlipClip', probability=1)]
+    plain, viewed = (np.array(Compose(s)(dict(start))['imgs']) for s in (decode, decode + view))
+    assert (viewed == plain[:, 24:72, 40:88][:, :, ::-1]).all()
+    jittered = Compose([*decode, dict(type='JitterClipColour')])(dict(start))['imgs']
+    assert np.shape(jittered) == plain.shape and (jittered != plain).any()

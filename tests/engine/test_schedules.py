@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 import torch
-from mmi2v.datasets.batches import Schedule
-from mmi2v.engine.runner.monitor import Monitor
 
+from mmi2v.engine.monitor import Monitor
 from mmi2v.engine.optimizers.building import build_optimizer, build_schedulers
+from mmi2v.engine.schedule import Schedule
 from mmi2v.errors import TrainingError
 from mmi2v.models import Objective
 
@@ -41,9 +41,8 @@ def test_cosine_runs_to_the_end_of_training():
 
 
 def watch(losses, skips_bad_steps):
-    monitor = Monitor(
-        torch.nn.ModuleDict(dict(source=Objective(), bnm=Objective())), skips_bad_steps
-    )
+    monitor = Monitor(dict(source=Objective(), bnm=Objective()))
+    monitor.skips_bad_steps = skips_bad_steps
     for source, bnm in losses:
         monitor.add(dict(source=torch.tensor(source), bnm=torch.tensor(bnm)))
     monitor.flush(len(losses))

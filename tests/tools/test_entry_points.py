@@ -3,12 +3,11 @@ import os
 import pickle
 import socket
 import subprocess
-from pathlib import Path
 
-import mmaction
 import pytest
 from support import (
     CONFIGS,
+    STOCK_TOOLS,
     as_arguments,
     command,
     rows,
@@ -21,7 +20,6 @@ from support import (
 
 from mmi2v.workflow.config.files import load_config
 
-STOCK_TOOLS = Path(mmaction.__file__).parent / '.mim' / 'tools'
 B2U = CONFIGS / 'omrs/i3d_b2u.py'
 
 

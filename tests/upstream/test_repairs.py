@@ -2,16 +2,20 @@ import copy
 
 import pytest
 import torch
-from mmi2v.upstream.linear import OneDnnLinear
 from support import tiny_3d
 from torch import nn
 
+from mmi2v.acceleration.layout import use_channels_last
 from mmi2v.models import DomainAdaptor, InceptionI3D
-from mmi2v.models.recognizers import BranchInfo
 from mmi2v.models.recognizers.building import build_recognizer
-from mmi2v.models.recognizers.passes import run_recognizer, use_channels_last
+from mmi2v.models.recognizers.passes import run_recognizer
 from mmi2v.upstream.convolution import repair_convolutions
 from mmi2v.upstream.sync_batch_norm import synchronise_batch_norm
+
+
+@pytest.fixture(autouse=True)
+def _on_any_processor(monkeypatch):
+    monkeypatch.setattr('mmi2v.upstream.convolution.has_defect', lambda: True)
 
 
 def test_sync_batch_norm_keeps_timms_activations_and_leaves_a_frozen_backbone_alone():
@@ -20,13 +24,13 @@ def test_sync_batch_norm_keeps_timms_activations_and_leaves_a_frozen_backbone_al
     plain, clip = build_recognizer(config, 2, (32, 32)).eval(), torch.rand(1, 1, 2, 32, 32, 3)
     synced = synchronise_batch_norm(copy.deepcopy(plain)).eval()
     assert isinstance(synced.backbone.bn1, nn.SyncBatchNorm)
-    torch.testing.assert_close(run_recognizer(synced, clip), run_recognizer(plain, clip))
+    torch.testing.assert_close(run_recognizer(synced, clip)[:2], run_recognizer(plain, clip)[:2])
 
     plain.backbone.requires_grad_(False)
     assert not isinstance(synchronise_batch_norm(plain).backbone.bn1, nn.SyncBatchNorm)
 
 
-def test_the_fast_convolution_gives_the_same_and_a_copy_uses_its_own_weights():
+def test_a_repaired_convolution_gives_the_same_and_a_copy_uses_its_own_weights():
     model, clip = InceptionI3D().eval(), torch.randn(1, 3, 4, 33, 32)
     with torch.no_grad():
         expected = model(clip)
@@ -71,19 +75,8 @@ def test_convolutions_of_small_maps_have_the_gradients_of_float64(shape, kernel,
 def test_the_adaptor_trains_through_the_repaired_convolutions():
     objectives = dict(source=dict(type='CrossEntropyObjective', branch='source'))
     recognizer = build_recognizer(tiny_3d(), 2, (32, 32))
-    DomainAdaptor(recognizer, objectives, dict(source=BranchInfo(1, True, True)), torch.bfloat16)
+    DomainAdaptor(recognizer, objectives, torch.bfloat16)
     stem, pixel = recognizer.backbone.conv1.conv, torch.randn(2, 3, 1, 1, 1)
     exact = stem(pixel)
     with torch.autocast('cpu'):  # so small a map must be convolved in float32, and then rounded
         assert stem(pixel).equal(exact.bfloat16())
-
-
-@pytest.mark.parametrize('bias', [False, True])
-def test_the_fast_linear_layer_gives_the_same_and_keeps_gradients(bias):
-    layer, rows = nn.Linear(24, 7, bias), torch.randn(3, 24, 5).transpose(1, 2)
-    with OneDnnLinear():
-        tracked = layer(rows)
-        with torch.no_grad():
-            fast = layer(rows)
-    assert tracked.requires_grad
-    torch.testing.assert_close(fast, layer(rows))

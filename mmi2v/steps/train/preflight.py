@@ -19,16 +19,12 @@ from ...stages.checks import check_cached_views, try_pipeline
 from .runner import build_adaptor
 from .sets import label_sources
 
-_REQUIRED = ('samples', 'branches', 'objectives', 'train_cfg', 'optim_wrapper')
 _LENGTHS = ('max_epochs', 'max_iters', 'warm_start_epochs')
 
 
 def check_training(stage: Stage) -> None:
     settings = stage.settings
     where = f'In the stage {stage.name!r}'
-    for key in _REQUIRED:
-        if not vars(settings)[key]:
-            raise InputError(f'The stage {stage.name!r} trains, but has no {key}.')
     if settings.train_cfg.keys() & {'val_begin', 'val_interval'}:
         raise InputError(f"{where}, train_cfg's val_* keys are read by nothing. Use val_cfg.times.")
     for name, samples in settings.samples.items():

@@ -27,6 +27,7 @@ class Train(Step):
     """
 
     settings = tuple(key for key in STEP_KEYS if key != 'name_model')
+    requires = ('samples', 'branches', 'objectives', 'train_cfg', 'optim_wrapper')
 
     @staticmethod
     def for_source_only(settings: dict) -> dict:

@@ -13,6 +13,7 @@ from ...errors import InputError, suggest
 from ...fileio.domains import DataSettings
 from ...fileio.windows import WindowSettings
 from ...stages.settings import BranchSettings, RunSettings, SampleSettings, StageSettings
+from ...stages.step import step_class
 from .files import NAMED_ENTRIES
 from .origins import ConfigOrigins, Place
 
@@ -97,6 +98,12 @@ class ConfigChecker:
                 self.check_complete(entry, settings, (*place, key, name), stage[key])
         self._check_values(stage, place)
 
+    def check_steps(self, stage: Mapping, place: Place, siblings: Collection[str]) -> None:
+        self._check_values(dict(steps=stage['steps']), place)
+        for config in stage['steps'].values():
+            if lacking := [key for key in step_class(config).requires if not stage.get(key)]:
+                self.fail_incomplete(place or ('The config',), lacking[0], siblings)
+
     def check_keys(self, given: object, known: Collection[str], place: Place) -> None:
         if not isinstance(given, Mapping):
             self.fail(place, f'must be a dict, not {given!r}.')
@@ -111,9 +118,9 @@ class ConfigChecker:
     ) -> None:
         required = (f.name for f in fields(settings) if f.default is f.default_factory is MISSING)
         if lacking := [name for name in required if given.get(name) in (None, {}, [])]:
-            self._fail_incomplete(place, lacking[0], siblings)
+            self.fail_incomplete(place, lacking[0], siblings)
 
-    def _fail_incomplete(self, place: Place, key: str, siblings: Collection[str]) -> NoReturn:
+    def fail_incomplete(self, place: Place, key: str, siblings: Collection[str]) -> NoReturn:
         others = [name for name in siblings if name != place[-1]]
         self.fail(place, f'has no {key}. {suggest(place[-1], others) if others else ""}')
 
@@ -146,7 +153,7 @@ class ConfigChecker:
     ) -> None:
         self.check_keys(config, config, place)
         if 'type' not in config:
-            self._fail_incomplete(place, 'type', siblings)
+            self.fail_incomplete(place, 'type', siblings)
         name = config['type']
         registry = vars(registries)[kind]
         if not isinstance(name, str) or '.' in name:

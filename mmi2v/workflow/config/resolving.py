@@ -55,6 +55,7 @@ def resolve(config: Config) -> RunSettings:
             checker.fail(place, "can't name a folder in the work folder. Choose another name.")
         merged = merge_stage(top, override)
         checker.check_complete(merged, StageSettings, place or ('The config',), overrides)
+        checker.check_steps(merged, place, overrides)
         checker.check_removals(override, place)
         checker.check_stage(merged, place)
         _check_read_by_steps(override, [merged], place, checker)

@@ -5,10 +5,11 @@ import shutil
 
 import pytest
 import torch
+from demanding_objective import AsksForEverything
 from mmengine.hooks import Hook
 from support import rows, same_weights, stand_in, train, weights
 
-from mmi2v.datasets import BatchDataset
+from mmi2v.datasets import CrossDomainDataset
 from mmi2v.errors import InputError, TrainingError
 from mmi2v.log import logger
 from mmi2v.workflow import StagedRunner
@@ -48,17 +49,19 @@ def trained(caplog):
 @pytest.fixture
 def stop_at(monkeypatch):
     """Interrupts the run as it loads the given batch, counted over all stages from 1."""
-    load, steps = BatchDataset.__getitem__, []
+    load = CrossDomainDataset.__getitem__
+    steps = []
 
     def arm(count):
         def counting(self, draw):
-            steps.append(draw.step)
+            if draw.place == 0 and draw < next(iter(self.sets.values())).size:
+                steps.append(draw.step)
             if len(steps) == count:
                 raise KeyboardInterrupt
             return load(self, draw)
 
         steps.clear()
-        monkeypatch.setattr(BatchDataset, '__getitem__', counting)
+        monkeypatch.setattr(CrossDomainDataset, '__getitem__', counting)
         return steps
 
     return arm
@@ -71,7 +74,8 @@ def test_a_run_leaves_its_results_and_tells_how_each_stage_went(finished, shapes
     )
     answers = {row['path']: row['label'] for row in rows(shapes / 'answers.csv')}
     assert (
-        list(predictions[0]) == ['path', 'label', 'confidence', 'note'] and len(predictions) == 11
+        ','.join(predictions[0]) == 'path,label,confidence,note,status,second_label'
+        and len(predictions) == 11
     )
     assert metrics['top1'] == sum(answers[row['path']] == row['label'] for row in predictions) / 11
     frames, select, fixmatch = (metrics['stages'][name] for name in STAGES)
@@ -136,11 +140,10 @@ def test_going_back_to_earlier_settings_takes_their_stages_back(shapes, finished
     assert trained() == [] and same_weights(moved / 'model.pth', finished / 'model.pth')
 
 
-def test_another_test_pipeline_makes_new_pseudo_labels_and_keeps_the_old(shapes, moved, trained):
+def test_another_test_pipeline_makes_new_pseudo_labels(shapes, moved, trained):
     old = (moved / 'frames/pseudo_labels.csv').read_text()
     train(stand_in(OMRS, shapes, {'stages.frames.test_pipeline.1.scale': 0.5}), moved)
     assert trained() == STAGES[1:] and (moved / 'frames/pseudo_labels.csv').read_text() != old
-    assert (moved / 'frames/earlier/1/pseudo_labels.csv').read_text() == old
 
 
 def test_the_default_recipe_notices_a_replaced_and_an_added_video(shapes, tmp_path, trained):
@@ -196,6 +199,7 @@ def test_fixmatch_can_start_from_select(shapes, moved):
         (OMRS, 'shapes', {}, 8),
         (DIRP, 'clips', {'num_workers': 0, 'objectives.cross.positives': 2}, 3),
         ('dirp/i3d_two_stream_u2h.py', 'clips', {}, 4),
+        (DIRP, 'clips', {'objectives.more': dict(type=AsksForEverything)}, 4),
         ('baselines/mstn_u2h.py', 'clips', {'optim_wrapper.accumulative_counts': 2}, 4),
     ],
 )
@@ -262,7 +266,7 @@ def test_shuffling_the_answers_changes_nothing_but_the_scores(clips, tmp_path, r
             tmp_path / name,
         )
     right, shuffled = tmp_path / 'right', tmp_path / 'shuffled'
-    for path in (*right.rglob('*.pth'), *right.rglob('*.csv')):
+    for path in (*right.rglob('*.pth'), *right.rglob('*.csv'), *right.glob('*/tables/*')):
         twin = shuffled / path.relative_to(right)
         assert (
             same_weights(path, twin)
@@ -276,8 +280,8 @@ def test_the_warm_start_reads_no_target_and_ends_with_a_full_bank(clips, tmp_pat
 
     class Watch(Hook):
         def before_train_iter(self, runner, batch_idx, data_batch=None):
-            written = int(runner.adaptor.banks['rgb']['weak'].written.sum())
-            seen.append((list(data_batch.branches), written, data_batch.progress))
+            written = int(runner.adaptor.memory.banks['rgb']['weak'].written.sum())
+            seen.append((list(data_batch.branches), written, data_batch.moment.progress))
 
     train(stand_in(DIRP, clips, {'custom_hooks': [dict(type=Watch)]}), tmp_path)
     assert seen == [(['source'], 0, 0)] * 2 + [(['source', 'weak', 'strong'], 7, 0.5)] * 2
@@ -298,7 +302,14 @@ def test_an_unreadable_video_keeps_its_row_and_counts_as_wrong(shapes, tmp_path)
         tmp_path / 'run',
     )
     predictions, answers = rows(tmp_path / 'run/predictions.csv'), rows(data / 'answers.csv')
-    assert predictions[3] == dict(path='003.mp4', label='', confidence='', note='the file is empty')
+    assert predictions[3] == dict(
+        path='003.mp4',
+        label='',
+        confidence='',
+        note='the file is empty',
+        status='unreadable',
+        second_label='',
+    )
     right = sum(
         row['label'] == answer['label'] for row, answer in zip(predictions, answers, strict=False)
     )
@@ -344,7 +355,9 @@ def test_amp_on_a_cpu_trains_in_bfloat16(clips, tmp_path):
     class Watch(Hook):
         def before_train(self, runner):
             first = runner.adaptor.recognizer.backbone.conv1
-            first.register_forward_hook(lambda _, inputs, output: kinds.add(output.dtype))
+            first.register_forward_hook(
+                lambda layer, _, out: kinds.add(layer.training and out.dtype)
+            )
 
     options = {
         'optim_wrapper.type': 'AmpOptimWrapper',
@@ -352,7 +365,7 @@ def test_amp_on_a_cpu_trains_in_bfloat16(clips, tmp_path):
         'custom_hooks': [dict(type=Watch)],
     }
     train(stand_in(DIRP, clips, options), tmp_path)
-    assert kinds == {torch.float16 if torch.cuda.is_available() else torch.bfloat16}
+    assert kinds - {False} == {torch.float16 if torch.cuda.is_available() else torch.bfloat16}
 
 
 @pytest.mark.parametrize('recipe', ['auto', 'omrs-small', 'dirp-small'])

@@ -8,6 +8,7 @@ from mmengine.hooks import Hook
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
+from demanding_objective import AsksForEverything
 from support import stand_in, train
 
 from mmi2v.distributed import rank_and_world
@@ -32,15 +33,15 @@ class Record(Hook):
 
     def after_train_iter(self, runner, batch_idx, data_batch=None, outputs=None):
         state = {
-            **runner.adaptor.banks.state_dict(),
+            **runner.adaptor.memory.banks.state_dict(),
             **dict(runner.adaptor.objectives.named_buffers()),
         }
         for hook in (hook for hook in runner.hooks if isinstance(hook, LPCSelector)):
             state |= {'lpc': hook.tally, 'memory': hook.memory.features}
         for key, value in {**outputs, **self.gradients, **state}.items():
-            records[f'{runner.stage.work.path.name} {runner.stage.name} {batch_idx} {key}'] = (
-                value.clone()
-            )
+            records[
+                f'{runner.stage.folder.path.parent.name} {runner.stage.name} {runner.iter} {key}'
+            ] = value.clone()
 
 
 common = {
@@ -65,6 +66,7 @@ others = {
         type='IntraDomainObjective', negatives=True, neighbours=1, loss_weight=1
     ),
     'objectives.cross_negatives': dict(type='CrossDomainObjective', negatives=True),
+    'objectives.everything': dict(type=AsksForEverything, loss_weight=0.5),
     'objectives.intra.loss_weight': 1,
     'objectives.cross_modal.loss_weight': 1,
 }

@@ -29,7 +29,7 @@ def test_fused_layers_give_the_models_own_features(config, size, autocast):
                 values.data.uniform_(0.5, 1.5)
     clips = dict(rgb=torch.randn(1, 4, size, size, 3))
     expected = predict_clips(recognizer, clips)[1]['rgb'][0]
-    found = Predictor(recognizer, autocast).one(clips)[1]['rgb'][0]
+    found = Predictor(recognizer, autocast).single(clips)[1]['rgb'][0]
     assert (found - expected).norm() < (0.02 if autocast else 1e-5) * expected.norm()
     assert predict_clips(recognizer, clips)[1]['rgb'][0].equal(expected)
 
@@ -37,10 +37,10 @@ def test_fused_layers_give_the_models_own_features(config, size, autocast):
 def test_videos_labelled_side_by_side_get_the_scores_of_one_thread(clips, tmp_path):
     train(stand_in('dirp/i3d_u2h.py', clips), tmp_path)
     model, recognizer = open_run(tmp_path)
-    media = scan(list_unlabelled(clips / 'target'), model.store, 'the videos')
+    segments = scan(list_unlabelled(clips / 'target'), model.store, 'the videos')
     threads, scores = torch.get_num_threads(), []
     for count in (1, 3, threads):
         torch.set_num_threads(count)
-        scores.append(model.predict(recognizer, media, 'the videos').scores)
+        scores.append(model.predict(recognizer, segments, 'the videos').scores)
         assert torch.get_num_threads() == count
     assert (scores[0] == scores[1]).all() and len({row.tobytes() for row in scores[0]}) == 7

@@ -34,6 +34,7 @@ def test_two_ranks_take_the_steps_of_one(clips, tmp_path):
         'flow_cross',
         'cross_modal',
         'MSTN',
+        'everything',
     }
     assert objectives | {'lpc', 'rgb.weak.features', 'flow.weak.labels'} <= recorded
     assert one['omrs select 2 lpc'][:, 1].sum() > 0

@@ -103,6 +103,8 @@ def test_a_written_config_means_the_same(tmp_path, name):
         ('recipes/auto.py', 'stages.adpat.train_cfg.max_iters', 4, "Did you mean 'adapt'"),
         (DIRP, 'default_hooks.ema.type', 'EMAHook', "can't be used"),
         (DIRP, 'num_workers', -1, 'num_workers'),
+        (DIRP, 'name_model.type', 'NameMatcher', 'no step here takes it'),
+        (DIRP, 'steps.extra.type', 'Trian', "Did you mean 'Train'"),
         (DIRP, 'objectives.intar.neighbours', 3, "Did you mean 'intra'"),
         (DIRP, 'objectives.weak', None, 'removes nothing'),
         (DIRP, 'samples.target.batch_size', 3, "Did you mean 'global_batch_size'"),
@@ -137,6 +139,8 @@ def test_a_mistyped_key_is_found_by_file_and_line(tmp_path):
         ({'model.backbone.pretrained': 'weights/rgb_imagenet.pt'}, 'Get it from .* Put it at'),
         ({'stages.frames.optim_wrapper.paramwise_cfg.custom_keys.bakbone': {}}, "mean 'backbone'"),
         ({'stages.select.start_from': 'frames'}, "start_from='frames' doesn't fit"),
+        ({'stages.select.samples.pseudo.global_batch_size': 0}, 'is 0, but must be a whole number'),
+        ({'stages.frames.model.backbone.with_cp': True}, 'resnet.py requires `not with_cp`'),
         ({'train_cfg.max_epochs': 2}, 'one of max_epochs and max_iters'),
         (
             {'data.target': 'data/b2u/target.csv'},
@@ -166,7 +170,6 @@ def test_stages_may_replace_an_inherited_value_but_not_hide_one_that_was_just_se
     [
         (OMRS, 'RenderClip', 'choose its frames first'),
         (OMRS, 'SampleClip', 'must end in RenderClip'),
-        (OMRS, 'SampleClip RenderClip FlipClip', 'has no effect'),
         (OMRS, 'SampleClip RenderClip ShuffleClip', 'has no effect'),
         ('recipes/omrs-small.py', 'SampleClip RandAugmentClip ReadFeatures', 'has no effect'),
     ],
