@@ -25,6 +25,7 @@ model = dict(
 )
 clip = dict(frames=4, size=40)
 train_cfg = dict(max_epochs=30)
+optim_wrapper = dict(optimizer=dict(lr=0.05))
 stages = dict(
     frames=dict(
         model=dict(

@@ -181,3 +181,9 @@ Models:
 - Name: omrs_vit_e2h
   Config: configs/omrs/vit_e2h.py
   In Collection: OMRS
+- Name: omrs_printed_rate_e2h
+  Config: configs/omrs/ablations/printed_rate_e2h.py
+  In Collection: OMRS
+- Name: omrs_rates_small
+  Config: configs/omrs/ablations/rates_small.py
+  In Collection: OMRS

@@ -1,3 +1,2 @@
 # OMRS on EADs to HMDB51, with mmaction2's ResNet-50 I3D in the video stages.
 _base_ = ['../_base_/methods/omrs.py', '../_base_/models/i3d_r50.py', '../_base_/data/e2h.py']
-optim_wrapper = dict(optimizer=dict(lr=0.01))

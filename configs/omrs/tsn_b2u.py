@@ -2,7 +2,6 @@
 _base_ = ['../_base_/methods/omrs.py', '../_base_/models/tsn_r50.py', '../_base_/data/b2u.py']
 clip = dict(frames=8)
 train_cfg = dict(max_epochs=30)
-optim_wrapper = dict(optimizer=dict(lr=0.01))
 stages = dict(
     frames=dict(train_cfg=dict(max_iters=40000), optim_wrapper=dict(optimizer=dict(lr=5e-3)))
 )

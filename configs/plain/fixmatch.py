@@ -42,7 +42,7 @@ train_dataloader = dict(
 # An epoch here is a pass over half of the target, so 40 are as many steps as the selection takes.
 train_cfg = dict(type='SemiSupervisedTrainLoop', max_epochs=40, val_interval=10)
 optim_wrapper = dict(
-    optimizer=dict(type='SGD', lr=0.05, momentum=0.9, weight_decay=1e-4),
+    optimizer=dict(type='SGD', lr=0.005, momentum=0.9, weight_decay=1e-4),
     clip_grad=dict(type='value', clip_value=1.0),
 )
 param_scheduler = dict(type='StepAtSharesLR', shares=(0.5, 0.75), gamma=0.1)

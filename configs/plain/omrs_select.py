@@ -33,7 +33,7 @@ train_dataloader = dict(
 work_dir = 'work_dirs/plain/select'
 train_cfg = dict(type='EpochBasedTrainLoop', max_epochs=20, val_interval=5)
 optim_wrapper = dict(
-    optimizer=dict(type='SGD', lr=0.05, momentum=0.9, weight_decay=1e-4),
+    optimizer=dict(type='SGD', lr=0.005, momentum=0.9, weight_decay=1e-4),
     clip_grad=dict(type='value', clip_value=1.0),
 )
 param_scheduler = dict(type='StepAtSharesLR', shares=(0.5, 0.75), gamma=0.1)

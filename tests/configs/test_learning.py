@@ -59,6 +59,7 @@ def test_omrs_smalls_video_stages_learn_order_from_pseudo_labels(motions, tmp_pa
 def test_omrs_video_stages_learn_order_from_pixels(motions, tmp_path):
     options = given_labels(motions) | {
         'clip.frames': 6,
+        'optim_wrapper.optimizer.lr': 0.05,
         'stages.fixmatch.objectives.consistency.threshold': 0.95,
     }
     config = without_flips(stand_in('omrs/i3d_e2h.py', motions, options, steps=120, batch=8))

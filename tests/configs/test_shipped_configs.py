@@ -81,7 +81,11 @@ def test_the_classifier_stays_fixed_while_the_encoder_adapts(clips, tmp_path, na
 
 @pytest.mark.parametrize(
     'task, steps, rate, epochs, video_rate',
-    [('s2u', 10000, 3e-3, 20, 0.05), ('e2h', 10000, 3e-3, 20, 0.05), ('b2u', 40000, 5e-3, 30, 0.1)],
+    [
+        ('s2u', 10000, 3e-3, 20, 0.005),
+        ('e2h', 10000, 3e-3, 20, 0.005),
+        ('b2u', 40000, 5e-3, 30, 0.001),
+    ],
 )
 def test_omrs_has_the_papers_settings(task, steps, rate, epochs, video_rate):
     frames, *videos = settings(f'omrs/i3d_{task}.py').stages.values()

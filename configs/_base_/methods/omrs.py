@@ -16,7 +16,8 @@ test_pipeline = [dict(type='SampleClip', mode='uniform'), _centre, _render]
 train_cfg = dict(type='SemiSupervisedTrainLoop', max_epochs=20)
 optim_wrapper = dict(
     type='OptimWrapper',
-    optimizer=dict(type='SGD', lr=0.05, momentum=0.9, weight_decay=1e-4),
+    # The printed 0.05 suits a loss whose gradient is C times smaller. docs/methods.md says more.
+    optimizer=dict(type='SGD', lr=0.005, momentum=0.9, weight_decay=1e-4),
     clip_grad=dict(type='value', clip_value=1.0),
 )
 param_scheduler = dict(type='StepAtSharesLR', shares=(0.5, 0.75), gamma=0.1)

@@ -8,9 +8,10 @@ model = dict(
 feature_cache = dict(
     steps=8,
     views=dict(
-        plain=[],
+        plain=[dict(type='FrameAction'), dict(type='RestoreLevels')],
         augmented=[
             dict(type='CropClip', scale=(0.6, 1.0), aspect=1.25),
+            dict(type='RestoreLevels'),
             dict(type='RandAugmentClip'),
         ],
     ),
