@@ -1,7 +1,7 @@
 """For predicting on a CPU: convolutions straight through oneDNN, with BatchNorm and ReLU fused."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import partial
 
 import torch
@@ -9,6 +9,7 @@ from mmcv.cnn import ConvModule
 from torch import Tensor, nn
 from torch.nn.utils import fuse_conv_bn_weights
 
+from ..patching import forwards_replaced
 from ..upstream.convolution import suits_bfloat16
 from .hardware import has_one_dnn, runs_eagerly_on_cpu
 
@@ -28,15 +29,8 @@ class FusedBlocks:
                 elif isinstance(module, nn.Conv3d) and _is_plain_convolution(module):
                     self._forwards[module] = partial(_convolve_clip, module)
 
-    @contextmanager
-    def in_use(self) -> Iterator[None]:
-        for module, forward in self._forwards.items():
-            vars(module)['forward'] = forward
-        try:
-            yield
-        finally:
-            for module in self._forwards:
-                del vars(module)['forward']
+    def in_use(self) -> AbstractContextManager[None]:
+        return forwards_replaced(self._forwards)
 
 
 def _is_plain_convolution(conv: nn.Conv2d | nn.Conv3d) -> bool:

@@ -12,7 +12,7 @@ import torch
 from ..datasets.pipeline import Pipeline, clips_of
 from ..datasets.reading import ClipReader, ClipShape
 from ..fileio.examine import examine
-from ..fileio.store import FrameStore
+from ..fileio.store import FrameStore, pack_key
 from ..structures.segment import Segment
 from .stock import StockViews
 from .timing import Row, compare
@@ -86,7 +86,7 @@ def _time_loading(
             stock_views(path)
 
     row = compare(ours, stock, len(videos), _ROUNDS)
-    stored = sum(store.frames_path(store.pack_key(segment)).stat().st_size for segment in segments)
+    stored = sum(store.frames_path(pack_key(segment)).stat().st_size for segment in segments)
     saved = 1 / row['stock'] - 1 / row['ours']
     return row | dict(
         store_seconds_per_video=build_seconds,

@@ -16,6 +16,7 @@ from ..fileio.domains import Domain, Domains
 from ..fileio.scan import scan
 from ..fileio.store import FrameStore
 from ..stages import Stage
+from ..steps.train.memory import MemoryPlan
 from ..steps.train.runner import TrainingRunner
 from ..structures.segment import Segment
 from ..structures.tables import Labels, keys_of
@@ -101,7 +102,8 @@ def time_training(name: str, workload: Workload) -> Row:
 
 
 def _loop(name: str, workload: Workload) -> SemiSupervisedTrainLoop:
-    runner = TrainingRunner(workload.stage(name))
+    stage = workload.stage(name)
+    runner = TrainingRunner(stage, MemoryPlan(workers=stage.model.workers))
     runner.model.train()
     runner.train_loop.survey_if_due()
     return runner.train_loop

@@ -35,8 +35,8 @@ def require_usable_device() -> None:
 
 
 def _has_nvidia_gpu() -> bool:
-    """By its device file, which a container has only if the GPU was given to it."""
-    return any(Path('/dev').glob('nvidia[0-9]*'))
+    """A container has the device file only if the GPU was given to it."""
+    return torch.cuda.device_count() > 0 or any(Path('/dev').glob('nvidia[0-9]*'))
 
 
 def describe_device() -> str:

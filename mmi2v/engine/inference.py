@@ -22,6 +22,7 @@ from ..structures.batch import Clips
 from ..upstream.convolution import repair_convolutions
 from .processes import from_all_ranks
 
+_VIDEOS_PER_WORKER = 4
 _MOST_AT_ONCE = 4  # each holds its own activations
 
 
@@ -105,12 +106,20 @@ class Predictor:
                 pool = held.enter_context(torch_pool(at_once, torch.get_num_threads() // at_once))
                 rows = pool.map(lambda index: self._row(videos[index]), indices)
             else:
-                pinned = self.workers > 0 and self._device.type == 'cuda'
-                loader = DataLoader(
-                    videos, None, sampler=indices, num_workers=self.workers, pin_memory=pinned
-                )
-                rows = map(self._row, loader)
+                rows = map(self._row, self._loader(videos, indices))
             return list(progress(rows, what, len(indices)))
+
+    def _loader(self, videos: SingleView, indices: Sequence[int]) -> DataLoader:
+        workers = min(self.workers, len(indices) // _VIDEOS_PER_WORKER)
+        return DataLoader(
+            videos,
+            batch_size=None,
+            sampler=indices,
+            num_workers=workers,
+            # mmengine makes `spawn` the default, under which each worker imports torch anew.
+            multiprocessing_context='fork' if workers else None,
+            pin_memory=workers > 0 and self._device.type == 'cuda',
+        )
 
     def _videos_at_once(self, videos: SingleView) -> int:
         is_head_alone = bool(videos.pipeline.cached_views)  # too quick to gain

@@ -1,6 +1,7 @@
 """Locks between processes, on any file system."""
 
-import errno
+import fcntl
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,8 +9,6 @@ from pathlib import Path
 import filelock
 
 from ..errors import InputError
-
-_NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP)
 
 
 @contextmanager
@@ -20,18 +19,21 @@ def locked(path: Path, wait_seconds: float, refusal: str) -> Iterator[None]:
     process on the same machine can tell to be stale.
     """
     lock: filelock.BaseFileLock = filelock.FileLock(path, wait_seconds)
+    if not _has_locks(path.parent):
+        lock = filelock.SoftFileLock(path.with_name(f'{path.name}.held'), wait_seconds)
+        refusal += f' If that is not so, remove {lock.lock_file}.'
     try:
-        try:
-            lock.acquire()
-        except (NotImplementedError, OSError) as error:
-            if isinstance(error, OSError) and error.errno not in _NO_LOCKS:
-                raise
-            lock = filelock.SoftFileLock(path.with_name(f'{path.name}.held'), wait_seconds)
-            refusal += f' If none is, remove {lock.lock_file}.'
-            lock.acquire()
+        held = lock.acquire()
     except filelock.Timeout:
         raise InputError(refusal) from None
-    try:
+    with held:
         yield
-    finally:
-        lock.release()
+
+
+def _has_locks(folder: Path) -> bool:
+    with tempfile.TemporaryFile(dir=folder) as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError:
+            return False
+    return True

@@ -24,6 +24,8 @@ def check_settings(stage: Stage) -> None:
     if settings.start_from:
         weights = stage.earlier[settings.start_from].model.starting_recognizer().state_dict()
         load_exactly(recognizer, weights, f'start_from={settings.start_from!r}')
+    if any(isinstance(step, RenderClip) for step in stage.model.test_pipeline.transforms):
+        _check_input_shape(stage, recognizer)
     written = {
         name for each in stage.earlier.values() for step in each.steps for name in step.writes
     }
@@ -38,8 +40,6 @@ def check_settings(stage: Stage) -> None:
     check_cached_views(stage, [stage.model.test_pipeline])
     if settings.feature_cache and 'frames' in settings.clip:
         _check_frames_are_read(stage)
-    if any(isinstance(step, RenderClip) for step in stage.model.test_pipeline.transforms):
-        _check_input_shape(stage, recognizer)
 
 
 def check_data(stage: Stage) -> None:

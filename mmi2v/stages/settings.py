@@ -73,12 +73,14 @@ class StageSettings:
     precision: str = 'auto'
     channels_last: bool = True
     sync_bn: bool = True
+    recompute: bool | str = 'auto'
     compile: bool | dict = False
     val_cfg: dict | None = None
     default_hooks: dict = field(default_factory=dict)
     num_workers: int | None = None
 
     def __post_init__(self) -> None:
+        require_choice('recompute', str(self.recompute), ('auto', 'True', 'False'))
         if self.num_workers is not None and self.num_workers not in range(1024):
             raise InputError(f'num_workers must be a whole number, not {self.num_workers!r}.')
 
@@ -89,7 +91,7 @@ class StageSettings:
 
 
 # Changing these doesn't make a finished stage out of date.
-UNTRAINED_KEYS = ('test_pipeline', 'val_cfg', 'default_hooks', 'num_workers')
+UNTRAINED_KEYS = ('test_pipeline', 'val_cfg', 'default_hooks', 'num_workers', 'recompute')
 # These do nothing unless one of a stage's steps lists them among its `settings`.
 STEP_KEYS = (
     *('samples', 'branches', 'objectives', 'train_cfg', 'optim_wrapper', 'param_scheduler'),

@@ -1,13 +1,19 @@
 import json
 import os
 import pickle
+import runpy
+import signal
 import socket
 import subprocess
+import sys
+import time
 
 import pytest
+from PIL import Image
 from support import (
     CONFIGS,
     STOCK_TOOLS,
+    TOOLS,
     as_arguments,
     command,
     rows,
@@ -16,7 +22,9 @@ from support import (
     saved,
     stand_in,
     stand_in_options,
+    train,
 )
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from mmi2v.workflow.config.files import load_config
 
@@ -121,3 +129,68 @@ def test_slurm_train_hands_mmactions_variables_to_srun(clips, tmp_path):
     run('slurm_train.sh', 'batch', 'job', config, '--work-dir', tmp_path / 'run', env=environment)
     assert '-p batch --job-name=job --gres=gpu:1 --ntasks=1 ' in (tmp_path / 'asked').read_text()
     assert len(rows(tmp_path / 'run/predictions.csv')) == 7
+
+
+def test_mim_trains_and_searches_the_installed_checkout(clips, tmp_path):
+    def mim(*arguments):
+        program = [Path(sys.executable).with_name('mim'), *map(str, arguments)]
+        home = dict(os.environ, HOME=str(tmp_path))
+        return subprocess.check_output(program, cwd=tmp_path, env=home, text=True)
+
+    config = saved(stand_in('dirp/i3d_u2h.py', clips), tmp_path / 'mine.py')
+    mim('train', 'mmi2v', config, '--gpus', 0, '--work-dir', tmp_path / 'run')
+    assert len(rows(tmp_path / 'run/predictions.csv')) == 7
+    mim('search', 'mmi2v', '--model', 'omrs', '--json', tmp_path / 'found.json')
+    assert 'omrs_i3d_b2u' in (tmp_path / 'found.json').read_text()
+
+
+def test_ctrl_c_under_sh_ends_every_process_without_a_traceback(clips, tmp_path):
+    config = saved(stand_in('dirp/i3d_u2h.py', clips, steps=10**5), tmp_path / 'mine.py')
+    launch = ['sh', TOOLS / 'dist_train.sh', config, '2', '--work-dir', tmp_path / 'run']
+    options = dict(env=dict(os.environ, PYTHON=sys.executable), start_new_session=True)
+    with subprocess.Popen(launch, stderr=subprocess.PIPE, text=True, **options) as child:
+        while not (tmp_path / 'run/train/logs').exists():
+            assert child.poll() is None, child.stderr.read()
+            time.sleep(0.05)
+        os.killpg(child.pid, signal.SIGINT)
+        printed = child.communicate(timeout=100)[1]
+    assert child.returncode == 130 and 'Traceback' not in printed
+
+
+def test_tensorboard_gets_the_logged_values(clips, tmp_path):
+    visualizer = dict(type='Visualizer', vis_backends=[dict(type='TensorboardVisBackend')])
+    train(stand_in('dirp/i3d_u2h.py', clips, dict(visualizer=visualizer)), tmp_path)
+    (file,) = tmp_path.rglob('events.out.*')
+    events = EventAccumulator(str(file)).Reload().Scalars('source')
+    history = json.loads((tmp_path / 'train/stage.json').read_text())['history']
+    assert [event.step for event in events] == [1, 2, 3, 4]
+    assert [event.value for event in events] == pytest.approx([row['source'] for row in history])
+
+
+def run_here(monkeypatch, script, *arguments):
+    monkeypatch.setattr('sys.argv', [script, *map(str, arguments)])
+    runpy.run_path(TOOLS / script, run_name='__main__')
+
+
+def test_a_stages_settings_are_printed_as_they_will_run(monkeypatch, capsys):
+    options = ['--cfg-options', 'optim_wrapper.optimizer.lr=7.0']
+    run_here(monkeypatch, 'print_settings.py', B2U, '--stage', 'fixmatch', *options)
+    printed = {}
+    exec(capsys.readouterr().out, printed)
+    assert printed['optim_wrapper']['optimizer']['lr'] == 7 and printed['clip']['frames'] == 32
+    assert list(printed['objectives']) == ['selected', 'consistency']
+
+
+@pytest.mark.parametrize(
+    'name, pictures',
+    [
+        ('dirp/i3d_u2h.py', ['source', 'weak', 'strong']),
+        ('recipes/dirp-small.py', ['weak-plain', 'strong-augmented']),
+    ],
+)
+def test_each_branchs_views_are_drawn(clips, tmp_path, monkeypatch, name, pictures):
+    config = saved(stand_in(name, clips), tmp_path / 'mine.py')
+    run_here(monkeypatch, 'draw_views.py', config, '--out', tmp_path, '--samples', 3)
+    drawn = [Image.open(tmp_path / f'train-{picture}.png') for picture in pictures]
+    assert {picture.height for picture in drawn} == {3 * 34}
+    assert len({picture.tobytes() for picture in drawn}) == len(pictures)

@@ -139,7 +139,7 @@ def test_a_list_of_labels_is_kept_and_does_not_undo_a_later_correction(job, tmp_
     job.run({'data.labels': str(listed)})
     job.run()
     assert job.given() == {'000.mp4': label, '001.mp4': 'none'}
-    assert not job.row('select/pseudo_labels.csv', '001.mp4')['selected'] == '1'
+    assert job.row('select/pseudo_labels.csv', '001.mp4')['selected'] == '0'
     assert '000.mp4' not in (job.work / 'to_label.csv').read_text()
 
 

@@ -110,7 +110,8 @@ def test_force_does_finished_stages_again_and_is_not_remembered(clips, tmp_path)
 def test_a_users_encoder_and_transform_are_cached_until_they_are_edited(clips, tmp_path, edit):
     def run(name, **options):
         config = stand_in('recipes/dirp-small.py', clips, options)
-        config.model.update(backbone=dict(type='MyEncoder'), neck=None)
+        config.model.backbone = dict(type='MyEncoder')
+        config.model.neck = None
         config.feature_cache.views.plain = [dict(type='MyNoise')]
         config.objectives.update(intra=None, cross=None)
         train(config, tmp_path / name)
@@ -150,6 +151,7 @@ def test_a_frozen_encoder_is_in_the_final_model_alone(shapes, tmp_path):
     pretrained = {
         f'{level}model.backbone.pretrained': str(file) for level in ('', 'stages.frames.')
     }
+    pretrained |= {k.replace('pretrained', 'architecture'): 'test_resnet' for k in pretrained}
     work = tmp_path / 'run'
     for seed in (0, 1):
         train(

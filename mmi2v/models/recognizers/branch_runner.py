@@ -37,7 +37,7 @@ def run_branch(
     precision = torch.autocast(device.type, autocast) if autocast else nullcontext()
     total = global_size(views)
     with torch.set_grad_enabled(wishes.gradient):
-        with precision, _statistics_held(model, not wishes.moves_statistics):
+        with precision, statistics_held(model, not wishes.moves_statistics):
             done = run_recognizer(model, views.clips[stream].to(device, non_blocking=True))
             whole_numbers = [part.to(device, non_blocking=True) for part in views[1:3]]
             if wishes.guesses:
@@ -74,12 +74,14 @@ def global_size(views: Views) -> int:
 
 
 @contextmanager
-def _statistics_held(model: nn.Module, held: bool) -> Iterator[None]:
+def statistics_held(model: nn.Module, held: bool = True) -> Iterator[None]:
     """BatchNorm goes on using the batch's statistics, but remembers none of them."""
     modules = model.modules() if held else ()
     norms = {m: m.momentum for m in modules if isinstance(m, nn.modules.batchnorm._BatchNorm)}
     for norm in norms:
         norm.momentum = 0.0
-    yield
-    for norm, momentum in norms.items():
-        norm.momentum = momentum
+    try:
+        yield
+    finally:  # a recomputation ends by an exception, as soon as it has what it needs
+        for norm, momentum in norms.items():
+            norm.momentum = momentum

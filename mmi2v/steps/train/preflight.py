@@ -16,13 +16,14 @@ from ...errors import InputError, explained, require_choice
 from ...fileio.domains import require_examples
 from ...stages import Stage
 from ...stages.checks import check_cached_views, try_pipeline
+from .memory import MemoryPlan, plan_memory
 from .runner import build_adaptor
 from .sets import label_sources
 
 _LENGTHS = ('max_epochs', 'max_iters', 'warm_start_epochs')
 
 
-def check_training(stage: Stage) -> None:
+def check_training(stage: Stage) -> MemoryPlan:
     settings = stage.settings
     where = f'In the stage {stage.name!r}'
     if settings.train_cfg.keys() & {'val_begin', 'val_interval'}:
@@ -50,6 +51,7 @@ def check_training(stage: Stage) -> None:
     with explained(f"{where}, a pipeline can't be built"):
         pipelines = [Pipeline(branch.pipeline) for branch in settings.branches.values()]
     check_cached_views(stage, pipelines)
+    return plan_memory(stage, adaptor)
 
 
 def check_pipelines(stage: Stage) -> None:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping
+from contextlib import nullcontext
 
 import torch
 from mmaction.registry import LOOPS
@@ -18,6 +19,7 @@ from ...engine.processes import broadcast_buffers, on_main
 from ...errors import TrainingError
 from ...log import logger
 from ...models import DomainAdaptor
+from ...models.recognizers.recomputation import recomputing
 from ...models.recognizers.two_stream import streams_of
 from ...models.weights import load_exactly
 from ...seeds import derive_seed, seed_everything
@@ -26,6 +28,7 @@ from ...stages.files import load_checkpoint, save_checkpoint
 from ...structures.batch import SetInfo
 from ...upstream.runner import RepairedRunner
 from ...upstream.sync_batch_norm import synchronise_batch_norm
+from .memory import MemoryPlan
 from .sets import TrainingSets
 
 
@@ -45,8 +48,9 @@ def build_adaptor(stage: Stage, recognizer: nn.Module) -> DomainAdaptor:
 class TrainingRunner(RepairedRunner):
     """A runner that trains a stage's recognizer, from its last resume point if it has one."""
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: Stage, memory: MemoryPlan) -> None:
         self.stage = stage
+        self._memory = memory
         settings = stage.settings
         run = stage.run
         self.adaptor = build_adaptor(stage, _for_processes(stage.recognizer, settings.sync_bn))
@@ -83,7 +87,10 @@ class TrainingRunner(RepairedRunner):
         if options := self.stage.settings.compile:
             for stream in streams_of(self.adaptor.recognizer).values():
                 stream.backbone.compile(**options if isinstance(options, dict) else {})
-        self.train_loop.run()
+        if self._memory.recomputes:
+            logger.info('Activations are recomputed, to save memory')
+        with recomputing(self.adaptor.recognizer) if self._memory.recomputes else nullcontext():
+            self.train_loop.run()
         self._settle_weights()
         self.call_hook('after_run')
         self.visualizer.close()
@@ -167,8 +174,8 @@ class TrainingRunner(RepairedRunner):
             sampler.batch_size,
             sampler=sampler,
             collate_fn=collate_branches,
-            num_workers=stage.model.workers,
-            pin_memory=stage.model.workers > 0 and torch.cuda.is_available(),
+            num_workers=self._memory.workers,
+            pin_memory=self._memory.workers > 0 and torch.cuda.is_available(),
         )
 
     def _settle_weights(self) -> None:

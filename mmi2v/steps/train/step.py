@@ -42,7 +42,7 @@ class Train(Step):
         return settings | dict(model=model, objectives=objectives, custom_hooks=hooks)
 
     def check(self, stage: Stage) -> None:
-        check_training(stage)
+        self._memory = check_training(stage)
 
     def check_data(self, stage: Stage) -> None:
         check_pipelines(stage)
@@ -67,7 +67,7 @@ class Train(Step):
         return inputs
 
     def run(self, stage: Stage) -> None:
-        runner = TrainingRunner(stage)
+        runner = TrainingRunner(stage, self._memory)
         runner.train()
         stage.record['steps'] += runner.max_iters
         stage.record['history'] += runner.train_loop.monitor.history
