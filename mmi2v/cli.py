@@ -68,6 +68,9 @@ def _parser() -> argparse.ArgumentParser:
     add('--seed', type=int, metavar='N', help='default: 0')
     add_cfg_options(adapting)
 
+    add = reader('review', _review, 'watch, label and retrain on a local page').add_argument
+    add('--port', type=int, default=0, metavar='N', help='default: any free one')
+
     add = reader('predict', _predict, 'label new videos, and print the rows as CSV').add_argument
     add('videos', nargs='+', metavar='VIDEO_OR_FOLDER')
     add('--out', type=Path, metavar='FILE', help='write the CSV here instead')
@@ -102,6 +105,12 @@ def _adapt(given: argparse.Namespace) -> None:
         'cfg_options',
     )
     adapt(given.source, given.target, given.out, **{key: getattr(given, key) for key in options})
+
+
+def _review(given: argparse.Namespace) -> None:
+    from .review.server import serve
+
+    serve(Path(given.run), given.port, given.modules or ())
 
 
 def _predict(given: argparse.Namespace) -> None:

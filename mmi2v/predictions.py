@@ -77,7 +77,7 @@ def to_predictions(
             status: Status = 'none' if is_blank(video) else 'unreadable'
             prediction = Prediction(video.name, None, None, video.note, status)
         if video.digest in given_by_key:
-            prediction = _as_given(prediction, label_text(given_by_key[video.digest], classes))
+            prediction = as_given(prediction, label_text(given_by_key[video.digest], classes))
         predictions.append(prediction)
     return predictions
 
@@ -110,7 +110,7 @@ def _decide(
     )
 
 
-def _as_given(prediction: Prediction, label: str) -> Prediction:
+def as_given(prediction: Prediction, label: str) -> Prediction:
     other = prediction.label if prediction.label not in (label, None) else prediction.second_label
     second = None if other == label else other
     return prediction._replace(label=label, confidence=1.0, status='given', second_label=second)

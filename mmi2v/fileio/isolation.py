@@ -105,15 +105,22 @@ class _Worker:
                 child.kill()
 
 
+def python_command(function: Callable[[], None]) -> list[str]:
+    """The command of a child that calls a function of this package."""
+    name = function.__name__
+    # The parent's module path replaces the child's, where a user's `queue.py` would come first.
+    program = f'import sys; sys.path[:] = sys.argv[1:]; from {function.__module__} import {name}'
+    paths = map(str, [*sys.path, Path(__file__).parents[2]])
+    return [sys.executable, '-c', f'{program}; {name}()', *paths]
+
+
 def _start_child() -> subprocess.Popen:
     environment = os.environ | {
         'MMI2V_STALL_SECONDS': str(STALL_SECONDS),
         'OPENCV_FOR_THREADS_NUM': '1',
         'OPENBLAS_NUM_THREADS': '1',
     }
-    # The parent's module path replaces the child's, where a user's `queue.py` would come first.
-    program = f'import sys; sys.path[:] = sys.argv[1:]; from {__name__} import _serve; _serve()'
-    command = [sys.executable, '-c', program, *map(str, [*sys.path, Path(__file__).parents[2]])]
+    command = python_command(_serve)
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
 
 

@@ -59,6 +59,11 @@ def keep_if_changed(path: Path) -> Path | None:
     return copy
 
 
+def is_as_written(path: Path) -> bool:
+    """Whether mmi2v wrote just this file for this user, as against one that was sent or edited."""
+    return path.is_file() and _mark_of(path, _content_of(path)).exists()
+
+
 def remember_written(path: Path) -> None:
     """Call after writing a file by other means than :func:`write_keeping`."""
     mark = _mark_of(path, _content_of(path))

@@ -101,7 +101,7 @@ class LabelFile:
             rows = list(before)
             yield rows
             if rows != before:
-                write_keeping(self.path, _format(rows))
+                write_keeping(self.path, format_labels(rows))
 
 
 def given_label(listed: Segment, cells: Row) -> GivenLabel:
@@ -206,7 +206,7 @@ def _content_cell(digest: str, path: str) -> str:
     return f'v{digest}-{digest_of(path)[:4]}' if digest else ''
 
 
-def _format(rows: list[GivenLabel]) -> str:
+def format_labels(rows: list[GivenLabel]) -> str:
     owners = {row.path: row.digest for row in rows}
     has_times = any(row.is_timed for row in rows)
     table = []

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .report_data import ReportData
-
 
 @dataclass(frozen=True)
 class Tally:
@@ -47,8 +45,3 @@ def tally(counts: Sequence[int], limit: int) -> Tally:
         largest = sorted(shown, key=lambda label: -counts[label])[:limit]
         shown = [label for label in largest if counts[label]]
     return Tally(counts, shown, sum(counts))
-
-
-def predicted_counts(data: ReportData) -> list[int]:
-    labels = np.array([video.label for video in data.videos if video.label is not None], int)
-    return np.bincount(labels, minlength=len(data.classes)).tolist()

@@ -1,10 +1,12 @@
 """Compares predictions with answers, in memory that doesn't grow with the classes squared."""
 
 from collections import Counter
+from collections.abc import Sequence
 
+from ..fileio.labels import NONE
 from .report_data import Video
 
-Pair = tuple[int, int | None]
+Pair = tuple[str, str | None]
 
 
 class Confusion:
@@ -13,19 +15,26 @@ class Confusion:
     An unreadable video's prediction is ``None``, so it counts as wrong.
 
     Attributes:
-        answers: Videos per true class.
-        labels: The classes that occur as an answer or as a prediction.
+        answers: Videos for each true class.
+        labels: The classes, and then ``none``, that occur as an answer or as a prediction.
+        absent: How many classes don't.
     """
 
-    def __init__(self, videos: list[Video]) -> None:
+    def __init__(self, videos: Sequence[Video], classes: Sequence[str]) -> None:
         self.pairs: Counter[Pair] = Counter(
-            (video.answer, video.label) for video in videos if video.answer is not None
+            (video.answer, video.outcome) for video in videos if video.answer is not None
         )
         self.answers = Counter(answer for answer, _ in self.pairs.elements())
-        self.labels = sorted({label for pair in self.pairs for label in pair if label is not None})
+        occurring = {label for pair in self.pairs for label in pair}
+        self.labels = [label for label in dict.fromkeys([*classes, NONE]) if label in occurring]
+        self.absent = len(set(classes) - occurring)
         self.total = self.answers.total()
         self.right = sum(self.pairs[label, label] for label in self.answers)
         self.unreadable = sum(self.pairs[label, None] for label in self.answers)
+
+    @property
+    def accuracy(self) -> float | None:
+        return self.right / self.total if self.total else None
 
     def mistakes(self) -> list[tuple[Pair, int]]:
         """The wrong pairs with their counts, most frequent first."""

@@ -86,14 +86,10 @@ def _curve(key: str, meaning: Meaning, unit: str, series: Sequence[tuple[float, 
     if not len(finite):
         return Curve(key, meaning.caption, skipped)
     steps, values = _thin(finite).T
-    first_step, last_step = finite[0, 0], finite[-1, 0]
-    low, high = values.min(), values.max()
-    if meaning.is_share:
-        low, high = min(low, 0.0), max(high, 1.0)
-    elif high - low <= 1e-9 * abs(high):  # constant, but for the rounding of the means
-        margin = abs(high) or 1.0
-        low, high = low - margin, high + margin
-    x, y = _position(steps, first_step, last_step), 100 - _position(values, low, high)
+    first_step, last_step = finite[[0, -1], 0]
+    low, high = _axis_range(values, meaning.is_share)
+    x = _position(steps, first_step, last_step)
+    y = 100 - _position(values, low, high)
     return Curve(
         key,
         meaning.caption,
@@ -105,6 +101,16 @@ def _curve(key: str, meaning: Meaning, unit: str, series: Sequence[tuple[float, 
         start=f'{first_step:,.0f}' if first_step < last_step else '',
         end=f'{unit} {last_step:,.0f}',
     )
+
+
+def _axis_range(values: np.ndarray, is_share: bool) -> tuple[float, float]:
+    low = values.min()
+    high = values.max()
+    if is_share:
+        return min(low, 0.0), max(high, 1.0)
+    is_constant = high - low <= 1e-9 * abs(high)  # but for the rounding of the means
+    margin = (abs(high) or 1.0) if is_constant else 0.0
+    return low - margin, high + margin
 
 
 def _thin(rows: np.ndarray) -> np.ndarray:

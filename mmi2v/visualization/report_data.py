@@ -5,6 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ..predictions import Prediction
+from .overview import outcome_of
+from .track import Track
+
 
 @dataclass(frozen=True)
 class Selection:
@@ -24,7 +28,7 @@ class Selection:
 
 @dataclass(frozen=True)
 class StageSummary:
-    """One training. Shares and accuracies run from 0 to 1, and are ``None`` without answers.
+    """One stage. Shares and accuracies run from 0 to 1, and are ``None`` without answers.
 
     Attributes:
         history: Records of ``step`` and logged means: ``loss``, ``lr``, each objective's loss
@@ -45,9 +49,10 @@ class StageSummary:
 class Embedding:
     """One model's features, ``(N, D)``, of some source items and some target videos.
 
-    ``target_labels`` are the final model's predictions.
+    ``target_labels`` are the final predictions, which are negative for no class.
     """
 
+    heading: str
     source: np.ndarray
     source_labels: np.ndarray
     target: np.ndarray
@@ -56,13 +61,15 @@ class Embedding:
 
 @dataclass(frozen=True)
 class Video:
-    """One row of the predictions. An unreadable video has no ``label``, and a ``note``."""
+    """A row of the predictions, its true class or ``none`` if known, and a recording's timeline."""
 
-    name: str
-    label: int | None
-    confidence: float
-    note: str = ''
-    answer: int | None = None
+    row: Prediction
+    answer: str | None = None
+    track: Track | None = None
+
+    @property
+    def outcome(self) -> str | None:
+        return outcome_of(self.row)
 
 
 @dataclass(frozen=True)
@@ -81,9 +88,10 @@ class ReportData:
 
     Attributes:
         source_counts: Source items per class.
-        before, after: The features ahead of the first stage, and of the final model.
+        is_calibrated: Whether a confidence is the chance that its row is right.
+        before, after: The last stage's view of the data, without and with what it has learnt.
         outlier_meaning: A sentence on what this run's outlier score measures.
-        thumbnail: Decodes an RGB frame of the readable video at a position of ``videos``. Slow.
+        thumbnail: Decodes an RGB frame of the video at a position of ``videos``. Slow.
     """
 
     title: str
@@ -91,6 +99,7 @@ class ReportData:
     source_counts: list[int]
     stages: list[StageSummary]
     videos: list[Video]
+    is_calibrated: bool
     before: Embedding
     after: Embedding
     strips: list[Strip]

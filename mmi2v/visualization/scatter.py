@@ -7,9 +7,11 @@ import numpy as np
 from .report_data import Embedding
 
 MAX_POINTS_PER_DOMAIN = 600
-WIDTH, HEIGHT = 520, 380
+WIDTH = 520
+HEIGHT = 380
 _MARGIN = 16
-_SEARCH_DIRECTIONS, _SEARCH_ROUNDS = 10, 5
+_SEARCH_DIRECTIONS = 10
+_SEARCH_ROUNDS = 5
 _ROUNDING_NOISE = 1e-6
 
 
@@ -102,7 +104,8 @@ def _sample(features: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.nd
 def _fit_to_canvas(plane: np.ndarray) -> np.ndarray:
     """Both axes get one scale, so that distances can be compared in any direction."""
     size = np.array([WIDTH, HEIGHT])
-    low, high = plane.min(0), plane.max(0)
+    low = plane.min(0)
+    high = plane.max(0)
     units_per_pixel = ((high - low) / (size - 2 * _MARGIN)).max() or 1.0
     return np.rint((plane - (low + high) / 2) / units_per_pixel + size / 2).astype(int)
 

@@ -46,10 +46,17 @@ def number(value: float) -> str:
     return f'{value:,.0f}' if 100 <= abs(value) < 1e6 else f'{value:.3g}'
 
 
-def counted(count: int, one: str = '', many: str = '') -> str:
+def counted(count: int, singular: str = '', plural: str = '') -> str:
     """``1 video`` or ``1,200 videos``, or the number alone."""
-    noun = one if count == 1 or not one else many or f'{one}s'
+    noun = singular if count == 1 or not singular else plural or f'{singular}s'
     return f'{count:,} {noun}'.rstrip()
+
+
+def clock(seconds: float) -> str:
+    """``1:05`` or ``2:01:05``, as a player shows a time."""
+    minutes, rest = divmod(int(seconds), 60)
+    hours, minutes = divmod(minutes, 60)
+    return f'{hours}:{minutes:02}:{rest:02}' if hours else f'{minutes}:{rest:02}'
 
 
 def duration(seconds: float) -> str:

@@ -7,8 +7,6 @@ from pathlib import Path
 from ..errors import InputError
 from ..fileio.atomic import read_json, write_json
 from ..fileio.domains import DataSettings, own_numbers
-from ..fileio.items import normalise
-from ..fileio.keeping import write_keeping
 from ..fileio.label_file import (
     GivenLabel,
     LabelFile,
@@ -19,15 +17,11 @@ from ..fileio.label_file import (
     tie_to_content,
 )
 from ..fileio.lists import read_rows
-from ..fileio.tables import unescape
-from ..fileio.text import read_lines
 from ..log import logger
 from ..structures.segment import Segment
 from ..structures.tables import Labels
 from .editable_tables import EditableTable
 from .work_folder import WorkFolder
-
-ADDED_CLASSES = 'added_classes.txt'
 
 
 def gather_labels(
@@ -62,19 +56,6 @@ def take_edits(work: WorkFolder, classes: Sequence[str]) -> None:
             LabelFile(work.path).update(changes)
             table.accept(rows)
             logger.info(f'Took {len(changes)} edits of {path} into labels.csv')
-
-
-def added_classes(work: WorkFolder, confirmed: Sequence[str], known: Sequence[str]) -> list[str]:
-    """The classes beyond the source's that a person has confirmed, now or in an earlier run."""
-    path = work / ADDED_CLASSES
-    lines = [unescape(line) for _, line in read_lines(path)] if path.exists() else []
-    names = {normalise(name).casefold(): normalise(name) for name in (*lines, *confirmed)}
-    return [name for key, name in names.items() if key and key not in map(str.casefold, known)]
-
-
-def keep_added_classes(work: WorkFolder, names: Sequence[str]) -> None:
-    if names:
-        write_keeping(work / ADDED_CLASSES, ''.join(f'{name}\n' for name in names))
 
 
 def _take_list(

@@ -1,28 +1,31 @@
 """Gathers what the report shows from a finished run."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 import numpy as np
 import torch
 
 from ..datasets.cross_domain_dataset import SingleView
-from ..datasets.pipeline import Pipeline, clips_of
-from ..datasets.reading import ClipReader
-from ..datasets.transforms import RenderClip
+from ..datasets.pipeline import clips_of
 from ..engine.processes import on_main
+from ..errors import InputError
 from ..fileio.keeping import write_keeping
+from ..fileio.label_file import LabelFile, label_text
 from ..models.heads.kinds import FramewiseHead
 from ..models.recognizers.two_stream import streams_of
 from ..predictions import Prediction
+from ..review.catalogue import Catalogue
+from ..review.verdicts import corrected_track
 from ..stages import Stage
 from ..structures.segment import Segment
+from ..structures.tables import NO_LABEL
+from ..visualization.gallery import spread
+from ..visualization.pictures import cover_frame
 from ..visualization.report import render_report
 from ..visualization.report_data import Embedding, ReportData, Selection, StageSummary, Strip, Video
+from .cataloguing import source_sample
 from .scoring import Scorer
 from .work_folder import WorkFolder
-
-T = TypeVar('T')
 
 _EMBEDDED = 300
 _STRIPS = 6
@@ -39,46 +42,44 @@ def write_report(
     scorer: Scorer,
     figures: dict,
     predictions: list[Prediction],
+    catalogue: Catalogue,
 ) -> None:
     """Every rank must call this, since they share out the model's passes."""
-    last, everything = stages[-1], scorer.test.everything
-    numbers: dict = {name: number for number, name in enumerate(last.classes)}
+    last = stages[-1]
+    test = scorer.test
+    given_rows = on_main(LabelFile(work.path).read)
+    answers = [None if at is None else label_text(at, last.classes) for at in scorer.answers]
     videos = [
-        Video(row.path, numbers.get(row.label), row.confidence or 0.0, row.note, _known(answer))
-        for row, answer in zip(predictions, scorer.answers, strict=True)
+        Video(row, answer or None, entry.track and corrected_track(entry, given_rows))
+        for row, answer, entry in zip(predictions, answers, catalogue.videos, strict=True)
     ]
-    readable = [
-        (_middle(scorer.test.parts_of(segment)), video)
-        for segment, video in zip(everything, videos, strict=True)
-        if segment.is_readable and video.label is not None
-    ]
-    if not readable:
-        return
-    before, after = _embeddings(last, _spread(readable, _EMBEDDED))
-
+    before, after = _embeddings(last)
     judge = next((stage for stage in stages if _has_outliers(stage)), last)
-    shown = _spread(sorted(readable, key=lambda pair: pair[1].confidence), _STRIPS)
-    clips = judge.model.test_videos(
-        judge.finished_recognizer, [segment for segment, _ in shown], 'the report'
-    )
+    clips = [
+        (segment, video)
+        for segment, video in zip(test.everything, videos, strict=True)
+        if video.row.status == 'labelled' and not video.track
+    ]
 
     def thumbnail(position: int) -> np.ndarray:
-        return last.model.store.read_original(
-            everything[position], [_early_middle(everything[position])]
-        )[0]
+        parts = test.parts_of(test.everything[position])
+        if not parts:
+            raise InputError('It has nothing to see.')
+        part = parts[len(parts) // 2]
+        return last.model.store.read_original(part, [cover_frame(part)])[0]
 
     def write() -> None:
+        source_counts = np.bincount(last.domains.source.labels or [], minlength=len(last.classes))
         data = ReportData(
             title=work.path.name,
             classes=last.classes,
-            source_counts=np.bincount(
-                last.domains.source.labels or [], minlength=len(last.classes)
-            ).tolist(),
+            source_counts=source_counts.tolist(),
             stages=[_summary(stage, figures[stage.name]) for stage in stages],
             videos=videos,
+            is_calibrated=catalogue.is_calibrated,
             before=before,
             after=after,
-            strips=[_strip(judge, clips, at, *pair) for at, pair in enumerate(shown)],
+            strips=_strips(judge, clips),
             outlier_meaning=_FROM_OUTLIER_HEAD if _has_outliers(judge) else _FROM_DISAGREEMENT,
             thumbnail=thumbnail,
         )
@@ -87,60 +88,44 @@ def write_report(
     on_main(write)
 
 
-def _middle(parts: list[Segment]) -> Segment:
-    return parts[len(parts) // 2]
-
-
-def _early_middle(segment: Segment) -> int:
-    """The middle frame, unless reaching it would take long."""
-    return min(segment.length // 2, 150)
-
-
-def _spread(items: Sequence[T], count: int) -> list[T]:
-    places = np.unique(np.linspace(0, len(items) - 1, min(count, len(items))).round().astype(int))
-    return [items[place] for place in places]
-
-
-def _has_outliers(stage: Stage) -> bool:
-    head = streams_of(stage.finished_recognizer)['rgb'].cls_head
-    return isinstance(head, FramewiseHead) and head.num_outputs > head.num_classes
-
-
-def _known(answer: int | None) -> int | None:
-    return answer if answer is not None and answer >= 0 else None
-
-
 def _summary(stage: Stage, figures: dict) -> StageSummary:
     selection = Selection(**figures['selection']) if 'selection' in figures else None
-    history, counts = stage.record['history'], figures['class_counts']
     return StageSummary(
-        stage.name, figures['seconds'], history, counts, figures.get('top1'), selection
+        name=stage.name,
+        seconds=figures['seconds'],
+        history=stage.record['history'],
+        class_counts=figures['class_counts'],
+        top1=figures.get('top1'),
+        selection=selection,
     )
 
 
-def _embeddings(stage: Stage, target: list[tuple[Segment, Video]]) -> list[Embedding]:
-    """The last stage's features, as it started and as it ended."""
-    domain = stage.domains.source
-    source = _spread(list(zip(domain.segments, domain.labels or (), strict=True)), _EMBEDDED)
-    pipeline = stage.model.test_pipeline
-    renders = any(isinstance(step, RenderClip) for step in pipeline.all_transforms())
-    if not renders and not pipeline.cached_views:  # stock video decoders can't open photos
-        source = [
-            (segment, label) for segment, label in source if segment.kind == target[0][0].kind
-        ]
-    segments = [segment for segment, _ in source + target]
-    source_labels = np.array([label for _, label in source], int)
-    target_labels = np.array([video.label for _, video in target])
-    before, after = (stage.outputs(segments, "the report's samples", at) for at in (False, True))
-    learnt = after.features['rgb']
-    if not _trains_features(stage):  # then all that was learnt shows in the class scores
-        learnt = np.log(after.scores.clip(1e-12))
-        learnt -= learnt.mean(1, keepdims=True)
-    embeddings = []
-    for features in (before.features['rgb'], learnt):
-        ours, theirs = np.split(features, [len(source)])
-        embeddings.append(Embedding(ours, source_labels, theirs, target_labels))
-    return embeddings
+def _embeddings(stage: Stage) -> tuple[Embedding, Embedding]:
+    """The features before and after training or, if they are frozen, beside the scores."""
+    source, source_labels = source_sample(stage)
+    segments = stage.domains.test.segments
+    chosen = spread(range(len(segments)), _EMBEDDED)
+    target = stage.outputs(segments, 'the test videos')
+    shows_class = target.none <= target.scores.max(1)
+    target_labels = np.where(shows_class, target.scores.argmax(1), NO_LABEL)[chosen]
+    features = target.features['rgb'][chosen]
+    scores = target.scores[chosen]
+    if source:
+        outputs = stage.outputs(source, 'a sample of the source')
+        features = np.concatenate([outputs.features['rgb'], features])
+        scores = np.concatenate([outputs.scores, scores])
+
+    def embedding(heading: str, rows: np.ndarray) -> Embedding:
+        of_source, of_target = np.split(rows, [len(source)])
+        return Embedding(heading, of_source, np.array(source_labels, int), of_target, target_labels)
+
+    if _trains_features(stage):
+        shown = source + [segments[at] for at in chosen]
+        at_start = stage.outputs(shown, "the report's samples", trained=False).features['rgb']
+        return embedding('Before training', at_start), embedding('After training', features)
+    logs = np.log(scores.clip(1e-12))
+    centred = logs - logs.mean(1, keepdims=True)
+    return embedding('Frozen features', features), embedding('Class scores', centred)
 
 
 def _trains_features(stage: Stage) -> bool:
@@ -148,34 +133,44 @@ def _trains_features(stage: Stage) -> bool:
     return any(value.requires_grad and 'cls_head.' not in name for name, value in parameters)
 
 
+def _head(stage: Stage) -> torch.nn.Module:
+    return streams_of(stage.finished_recognizer)['rgb'].cls_head
+
+
+def _has_outliers(stage: Stage) -> bool:
+    head = _head(stage)
+    return isinstance(head, FramewiseHead) and head.num_outputs > head.num_classes
+
+
+def _strips(stage: Stage, clips: Sequence[tuple[Segment, Video]]) -> list[Strip]:
+    if stage.model.test_pipeline.cached_views:  # cached features can't show a frame alone
+        return []
+    shown = spread(sorted(clips, key=lambda clip: clip[1].row.confidence or 0), _STRIPS)
+    segments = [segment for segment, _ in shown]
+    videos = stage.model.test_videos(stage.finished_recognizer, segments, 'the report')
+    return [_strip(stage, videos, position, *clip) for position, clip in enumerate(shown)]
+
+
 def _strip(
     stage: Stage, videos: SingleView, position: int, segment: Segment, video: Video
 ) -> Strip:
     """Each shown frame is scored alone, as a clip that stands still on it."""
     results = videos.results(position)
-    clips, indices = clips_of(results), _frame_indices(stage, segment, results)
-    is_framewise = isinstance(streams_of(stage.finished_recognizer)['rgb'].cls_head, FramewiseHead)
-    scores, predictor = {}, stage.model.predictor(stage.finished_recognizer)
-    for step in _spread(range(len(indices)), _STRIP_FRAMES):
-        steps = torch.full((1 if is_framewise else clips['rgb'].shape[1],), step)
-        still = {stream: clip[:1, steps] for stream, clip in clips.items()}
-        in_class = predictor.single(still)[0]
-        kept = in_class.sum() if _has_outliers(stage) else in_class[video.label]
-        scores[int(indices[step])] = min(max(1 - float(kept), 0.0), 1.0)
-    shown = sorted(scores)
-    return Strip(
-        video, shown, stage.model.store.read_original(segment, shown), [scores[k] for k in shown]
-    )
-
-
-def _frame_indices(stage: Stage, segment: Segment, results: dict) -> np.ndarray:
-    """The frame behind each step of a test clip."""
+    clips = clips_of(results)
+    length = clips['rgb'].shape[1]
     if 'inputs' in results:  # a stock pipeline drops its indices, so take its steps as even
-        steps = clips_of(results)['rgb'].shape[1]
-        return np.linspace(0, segment.length - 1, steps).round().astype(int)
-    if 'features' not in results:
-        return results['read_inds']
-    sample = Pipeline([dict(type='SampleClip', mode='uniform', frames=results['total_frames'])])
-    return sample(ClipReader(segment, stage.model.store), stage.model.clip)['frame_inds'][
-        results['frame_inds']
-    ]
+        indices = np.linspace(0, segment.length - 1, length).round().astype(int)
+    else:
+        indices = results['read_inds']
+    repeats = 1 if isinstance(_head(stage), FramewiseHead) else length
+    label = stage.classes.index(str(video.row.label))
+    predictor = stage.model.predictor(stage.finished_recognizer)
+    scores = {}
+    for step in spread(range(len(indices)), _STRIP_FRAMES):
+        still = {stream: clip[:1, torch.full((repeats,), step)] for stream, clip in clips.items()}
+        in_class = predictor.single(still)[0]
+        kept = in_class.sum() if _has_outliers(stage) else in_class[label]
+        scores[int(indices[step])] = float((1 - kept).clamp(0, 1))
+    shown = sorted(scores)
+    frames = stage.model.store.read_original(segment, shown)
+    return Strip(video, shown, frames, [scores[index] for index in shown])

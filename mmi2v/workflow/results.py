@@ -13,11 +13,13 @@ from ..fileio.store import digest_of
 from ..fileio.tables import format_csv
 from ..log import logger
 from ..predictions import Prediction, events_of, format_predictions, format_scores, to_predictions
+from ..review.catalogue import write_catalogue
 from ..stages import Stage
 from ..structures.segment import Segment
 from ..structures.tables import Labels, Ranking
 from ..timelines.formats import format_events
 from ..timelines.timeline import build_timelines
+from .cataloguing import build_catalogue
 from .corrections import take_edits
 from .editable_tables import EditableTable, WrittenRow
 from .reporting import write_report
@@ -51,12 +53,14 @@ def write_results(
         given_rows = on_main(LabelFile(work.path).read)
         rows = to_predictions(test, outputs.scores, outputs.none, last.classes, given, given_rows)
         on_main(lambda: _write_predictions(work, test.everything, rows, last.classes))
-        _write_to_label(work, last)
+        to_label = _write_to_label(work, last)
+        catalogue = build_catalogue(last, given_rows, to_label)
+        on_main(lambda: write_catalogue(work.path, catalogue))  # a review page waits for no more
         on_main(lambda: _publish_model(work, last))
     on_main(lambda: write_keeping(work / 'metrics.json', format_json(metrics)))
     if is_complete:
         if last.run.report:
-            write_report(work, stages, scorer, metrics['stages'], rows)
+            write_report(work, stages, scorer, metrics['stages'], rows, catalogue)
         logger.info(f'The results are in {work.path}')
     return metrics
 
@@ -88,7 +92,7 @@ def _write_predictions(
     write_keeping(work / 'segments.csv', format_events(events_of(predictions)))
 
 
-def _write_to_label(work: WorkFolder, stage: Stage) -> None:
+def _write_to_label(work: WorkFolder, stage: Stage) -> list[Segment]:
     """From the table ``to_label`` if a step wrote one, or else the least certain videos first."""
     target = stage.domains.target.segments
     ranking = stage.find('to_label', Ranking)
@@ -98,9 +102,11 @@ def _write_to_label(work: WorkFolder, stage: Stage) -> None:
         best_two = np.sort(stage.outputs(target, 'the target').scores, 1)[:, -2:]
         order = np.argsort(best_two[:, 1] - best_two[:, 0], kind='stable')
     else:
-        return
-    names = [(target[at].name,) for at in order if not stage.given.origins[at]]
+        return []
+    to_label = [target[at] for at in order if not stage.given.origins[at]]
+    names = [(segment.name,) for segment in to_label]
     on_main(lambda: write_keeping(work / 'to_label.csv', format_csv(('path',), names)))
+    return to_label
 
 
 def _publish_model(work: WorkFolder, stage: Stage) -> None:

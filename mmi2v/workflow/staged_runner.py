@@ -11,6 +11,7 @@ from ..acceleration.allocator import keeping_freed_memory
 from ..engine.device import describe_device, prefer_determinism, require_usable_device
 from ..engine.processes import from_all_ranks, is_main, on_each_node, on_main, start_processes
 from ..errors import DownloadError, InputError, explained
+from ..fileio.added_classes import added_classes, keep_added_classes
 from ..fileio.atomic import read_json, write_json
 from ..fileio.domains import Domains, Listing, list_domains, load_domains
 from ..fileio.store import digest_of
@@ -21,7 +22,7 @@ from ..stages.model import SharedParts
 from ..structures.tables import Labels, keys_of
 from .config.files import format_config, load_config
 from .config.resolving import plain_config, resolve
-from .corrections import added_classes, gather_labels, keep_added_classes
+from .corrections import gather_labels
 from .identity import settings_identity
 from .migration import note_format_1_rows
 from .results import Metrics, write_results
@@ -74,7 +75,7 @@ class StagedRunner:
     def train(self) -> Metrics:
         """Returns what ``metrics.json`` holds."""
         listing = on_main(lambda: list_domains(self.run.data, leave_out=[self.work.path]))
-        added = on_main(lambda: added_classes(self.work, self.run.add_classes, listing.classes))
+        added = on_main(lambda: self._added_classes(listing))
         try:
             stages = self._build_stages(listing.classes + added)
             identities = {stage.name: settings_identity(stage) for stage in stages}
@@ -97,12 +98,23 @@ class StagedRunner:
                 on_main(lambda: write_json(self.work / _NOTE_ON_RUN, note))
             return metrics
 
+    def warm_up(self) -> None:
+        """Build the frozen encoders among the ``shared`` parts, ahead of a run."""
+        listing = list_domains(self.run.data, leave_out=[self.work.path])
+        for stage in self._build_stages(listing.classes + self._added_classes(listing)):
+            if stage.settings.feature_cache:
+                settings_identity(stage)
+                stage.model.checkpoint(stage.model.starting_recognizer())
+
     def test(self) -> dict[str, float]:
         """Score the checkpoint ``load_from`` on the test videos."""
         with keeping_freed_memory():
             return test_checkpoint(self.run, Path(self.cfg.load_from), self.work)
 
     val = test
+
+    def _added_classes(self, listing: Listing) -> list[str]:
+        return added_classes(self.work.path, self.run.add_classes, listing.classes)
 
     def _build_stages(self, classes: list[str]) -> list[Stage]:
         stages: list[Stage] = []
@@ -138,7 +150,7 @@ class StagedRunner:
             count = len(domains.target.windows)
             logger.info(f'{len(recordings)} are long recordings, adapted on as {count:,} windows')
         videos = list(dict.fromkeys(domains.target.everything + domains.test.everything))
-        on_main(lambda: keep_added_classes(self.work, added))
+        on_main(lambda: keep_added_classes(self.work.path, added))
         on_main(lambda: note_format_1_rows(self.work, videos, domains.classes))
         parts = videos + domains.target.windows + domains.test.windows
         given = on_main(lambda: gather_labels(self.work, self.run.data, parts, domains.classes))

@@ -6,8 +6,10 @@ from xml.etree.ElementTree import Element, TreeBuilder
 
 import numpy as np
 
+from mmi2v.predictions import Prediction
 from mmi2v.visualization.report import render_report
 from mmi2v.visualization.report_data import Embedding, ReportData, StageSummary, Strip, Video
+from mmi2v.visualization.track import Band, Track
 
 HOSTILE = '"\'><script>document.title=1</script><img src=x> {{7*7}} &amp;'
 _VOID_TAGS = {'meta', 'link', 'img'}
@@ -18,8 +20,14 @@ def frame(colour=(200, 30, 30), size=(24, 32)):
 
 
 def embedding(count=6, classes=2):
-    rng, labels = np.random.default_rng(0), np.arange(count) % classes
-    return Embedding(rng.normal(size=(count, 8)), labels, rng.normal(size=(count, 8)), labels)
+    source, target = np.random.default_rng(0).normal(size=(2, count, 8))
+    labels = np.arange(count) % classes
+    return Embedding('Features', source, labels, target, labels)
+
+
+def video(name, label, confidence, note='', answer=None, status=None, track=None):
+    status = status or ('labelled' if label else 'unreadable')
+    return Video(Prediction(name, label, confidence, note, status), answer, track)
 
 
 def stage(name='train', history=None, counts=(3, 1), **fields):
@@ -31,11 +39,11 @@ def stage(name='train', history=None, counts=(3, 1), **fields):
 def run(**changes):
     """Two classes and five videos: three right, one wrong and one unreadable."""
     videos = [
-        Video('a.mp4', 0, 0.9, answer=0),
-        Video('b.mp4', 0, 0.6, 'ends early', answer=1),
-        Video('c.mp4', None, 0.0, 'no video stream', answer=1),
-        Video('d.mp4', 1, 0.8, answer=1),
-        Video('e.mp4', 0, 0.7, answer=0),
+        video('a.mp4', 'cat', 0.9, answer='cat'),
+        video('b.mp4', 'cat', 0.6, 'ends early', answer='dog'),
+        video('c.mp4', None, None, 'no video stream', answer='dog'),
+        video('d.mp4', 'dog', 0.8, answer='dog'),
+        video('e.mp4', 'cat', 0.7, answer='cat'),
     ]
     data = ReportData(
         title='pets',
@@ -43,6 +51,7 @@ def run(**changes):
         source_counts=[10, 30],
         stages=[stage()],
         videos=videos,
+        is_calibrated=True,
         before=embedding(),
         after=embedding(),
         strips=[Strip(videos[0], [0, 7], [frame(), frame()], [0.1, 0.85])],
@@ -54,7 +63,10 @@ def run(**changes):
 
 def run_named(name):
     """A run with ``name`` wherever a user's text can go."""
-    videos = [Video(name, 0, 0.5, name, answer=1), Video(name, None, 0.0, name, answer=0)]
+    videos = [
+        video(name, name, 0.5, name, name, track=Track.of(0, 9, [Band(0, 5, name, 0.5)])),
+        video(name, None, None, name, name),
+    ]
     return run(
         title=name,
         classes=[name, name],

@@ -62,9 +62,9 @@ def test_chromium_draws_the_page_and_keeps_a_hostile_name_as_text(tmp_path):
     assert seen == dict(
         heading=name,
         scripts=0,
-        figures=['0.0%', '2', '1', '2', '50.0%', '1 min 5 s'],
-        imageWidths=[32, 32],
-        barsDrawn=[True, True, False, True],
+        figures=['50.0%', '50%', '2', '0', '0', '1'],
+        imageWidths=[32, 32, 32, 32],
+        barsDrawn=[True, False],
         plotsDrawn=[True, True],
         overflow=[0, 0],
     )

@@ -19,7 +19,7 @@ def test_projection_is_the_pca_of_normalised_rows():
 
 
 def test_colour_follows_the_class_and_marker_the_domain():
-    plot = scatter(Embedding(np.eye(3), np.arange(3), np.eye(3)[[2]], np.array([2])), [2, 0])
+    plot = scatter(Embedding('', np.eye(3), np.arange(3), np.eye(3)[[2]], np.array([2])), [2, 0])
     points = {(group.domain, group.colour): group.points for group in plot.marks}
     assert list(points) == [('source', None), ('source', 0), ('source', 1), ('target', 0)]
     assert points['target', 0] == points['source', 0] != points['source', 1]
@@ -41,5 +41,5 @@ def test_rows_that_are_not_finite_are_left_out():
 
 def test_two_points_of_one_dimension_span_the_plot():
     labels = np.zeros(1, int)
-    plot = scatter(Embedding(np.ones((1, 1)), labels, -np.ones((1, 1)), labels), [0])
+    plot = scatter(Embedding('', np.ones((1, 1)), labels, -np.ones((1, 1)), labels), [0])
     assert [group.points for group in plot.marks] == [[[16, 190]], [[504, 190]]]

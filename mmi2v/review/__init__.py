@@ -1,0 +1,1 @@
+"""A local page for watching a run's videos, labelling them and retraining. It needs no torch."""
