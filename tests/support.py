@@ -1,6 +1,8 @@
 """Shrinks the shipped configs to the size of a test."""
 
 import csv
+import functools
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +10,8 @@ from pathlib import Path
 import mmaction
 import torch
 
+from mmi2v.models.backbones import XCLIP
+from mmi2v.models.names.xclip_text import XCLIPText
 from mmi2v.workflow import StagedRunner
 from mmi2v.workflow.config.files import format_config, load_config, merge_options
 from mmi2v.workflow.config.resolving import plain_config
@@ -50,6 +54,19 @@ def tiny_resnet(kind='ResNet', **backbone):
     return dict(type=kind, depth=18, **stages, **backbone)
 
 
+@functools.cache
+def tiny_xclip():
+    """The settings of a whole random X-CLIP, in a file with the published names."""
+    torch.manual_seed(0)
+    weights = XCLIP(architecture='xclip-test').state_dict()
+    for name, value in XCLIPText('xclip-test').state_dict().items():
+        inner = 'embeddings.' if 'embedding' in name else ''
+        weights[name if name.startswith('text_') else f'text_model.{inner}{name}'] = value
+    path = Path(os.environ['MMI2V_CACHE'], 'xclip.pth')
+    torch.save({k.replace('.layers.', '.encoder.layers.'): v for k, v in weights.items()}, path)
+    return dict(pretrained=str(path), architecture='xclip-test')
+
+
 def stand_in_options(config, data, steps=4, batch=4):
     """Paths, sizes and weights: all that has to change for a config to run on drawn data."""
     options = {
@@ -71,7 +88,8 @@ def stand_in_options(config, data, steps=4, batch=4):
                 architecture = 'xclip-test' if is_xclip else 'test_resnet'
                 options[f'{prefix}{key}.backbone.architecture'] = architecture
         if 'name_model' in level:
-            options[f'{prefix}name_model'] = None
+            needs_names = level.steps.refine.type != 'RefineLabels'
+            options[f'{prefix}name_model'] = tiny_xclip() if needs_names else None
         if 'train_cfg' in level:
             options[f'{prefix}train_cfg.max_epochs'] = None
             options[f'{prefix}train_cfg.max_iters'] = steps

@@ -17,3 +17,9 @@ Models:
 - Name: recipes_omrs
   Config: configs/recipes/omrs.py
   In Collection: Recipes
+- Name: recipes_stata
+  Config: configs/recipes/stata.py
+  In Collection: Recipes
+- Name: recipes_transclip
+  Config: configs/recipes/transclip.py
+  In Collection: Recipes

@@ -2,7 +2,7 @@ from .backbones import FrozenFrames, InceptionI3D
 from .heads import DirectionHead, OutlierHead, SimSiamPredictor
 from .losses import BNMLoss, FixMatchLoss, GaussianCrossPositiveLoss, POCLoss
 from .memory_bank import MemoryBank
-from .name_matcher import NameMatcher
+from .names import NameMatcher
 from .necks import CueBlendNeck, TemporalNeck
 from .objectives import Iteration, Objective
 from .recognizers import DomainAdaptor, TwoStreamRecognizer

@@ -1,10 +1,9 @@
 """The steps that stages are made of, one in each file."""
 
-from .fit_cues import FitCues
-from .refine_labels import RefineLabels
-from .score_names import ScoreNames
-from .score_target import ScoreTarget
+from . import auto
+from .stata import StatA
 from .threshold_frames import ThresholdFrames
 from .train import Train
+from .transclip import TransCLIP
 
-__all__ = ['FitCues', 'RefineLabels', 'ScoreNames', 'ScoreTarget', 'ThresholdFrames', 'Train']
+__all__ = ['StatA', 'ThresholdFrames', 'Train', 'TransCLIP', 'auto']

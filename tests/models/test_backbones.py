@@ -4,9 +4,9 @@ import pytest
 import torch
 import torch.nn.functional as F
 
-from mmi2v.models import CueBlendNeck, FrozenFrames, InceptionI3D
+from mmi2v.models import FrozenFrames, InceptionI3D
 from mmi2v.models.backbones.inception_i3d import pad_same
-from mmi2v.models.backbones.motion import MOTION_WIDTH, describe_motion
+from mmi2v.models.backbones.motion import describe_motion
 
 
 def test_i3d_has_the_usual_names_and_size():
@@ -83,34 +83,3 @@ def test_frozen_frames_never_learns_and_takes_its_own_features():
     assert backbone(pixels).equal(backbone(backbone.encode(pixels)))
     assert not backbone(pixels).requires_grad
     assert all(value.equal(before[name]) for name, value in backbone.state_dict().items())
-
-
-@pytest.mark.parametrize('cue', ['appearance', 'motion', 'order'])
-def test_the_blend_uses_the_one_cue_that_separates_the_source(cue):
-    torch.manual_seed(0)
-    labels, steps = torch.arange(40) % 2, torch.randn(40, 4, 8 + MOTION_WIDTH) * 0.2 + 1
-    sign = (2.0 * labels - 1)[:, None]
-    if cue == 'order':
-        steps[:, :, 0] += sign * torch.tensor([-1, -1, 1, 1])
-    else:
-        steps[:, :, 0 if cue == 'appearance' else -1] += sign
-    neck = CueBlendNeck(8 + MOTION_WIDTH)
-    assert {
-        name for name, weight in neck.fit(neck.cues(steps), labels, True).items() if weight
-    } == {cue}
-    assert neck.fit(neck.cues(steps), labels, False) == dict(appearance=1, motion=0, order=0)
-
-
-def test_i3d_pairs_its_moments_and_takes_runs_of_frames_alone():
-    torch.manual_seed(0)
-    model = InceptionI3D()
-    model.train()  # on fresh running statistics, the features would all but vanish
-    clips = torch.randn(2, 3, 32, 32, 32)
-    with torch.no_grad():
-        moments = model(clips)
-        runs = model(torch.cat(clips.split(8, 2))).unflatten(0, (4, 2))
-        model.pair_moments = True
-        weights = torch.tensor([1, 2, 2, 1]).view(4, 1, 1) / 6
-        torch.testing.assert_close(model(clips).mean(2), (moments * weights).sum(2))
-        model.run_length = 8
-        torch.testing.assert_close(model(clips), torch.cat(list(runs), 2), atol=0.02, rtol=0)

@@ -3,6 +3,7 @@
 import hashlib
 import mmap
 import re
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlparse
@@ -91,10 +92,15 @@ def _file_in(folder: Path) -> Path:
 
 
 def _content_of(name: str) -> str:
-    with (
-        find_weights(name).open('rb') as file,
-        mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as data,
-    ):
+    path = find_weights(name)
+    status = path.stat()
+    return _digest_of_file(path, (status.st_ino, status.st_size, status.st_ctime_ns))
+
+
+@lru_cache(maxsize=16)
+def _digest_of_file(path: Path, state: tuple[int, ...]) -> str:
+    """Several stages and steps may name one large file, which is read once in each ``state``."""
+    with path.open('rb') as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as data:
         return hashlib.sha256(data).hexdigest()
 
 

@@ -1,11 +1,13 @@
 """Brings the ``config.py`` of a format-1 work folder up to date as it is read."""
 
 _STEPS_FOR_HOOKS = dict(
-    CueFittingHook=dict(cues=dict(type='FitCues'), train=dict(type='Train')),
+    CueFittingHook=dict(cues='FitCues', train='Train'),
     LabelRefiner=dict(
-        score=dict(type='ScoreTarget'),
-        names=dict(type='ScoreNames'),
-        refine=dict(type='RefineLabels'),
+        names='EmbedNames',
+        trust='TrustNames',
+        link='LinkNeighbours',
+        weigh='WeighEvidence',
+        refine='RefineLabels',
     ),
 )
 
@@ -15,7 +17,8 @@ def upgrade_config(config: dict) -> dict:
     stages = (stage for stage in (config.get('stages') or {}).values() if isinstance(stage, dict))
     for level in (config, *stages):
         for hook in list(level.get('custom_hooks') or ()):
-            if steps := _STEPS_FOR_HOOKS.get(hook.get('type')):
+            if kinds := _STEPS_FOR_HOOKS.get(hook.get('type')):
                 level['custom_hooks'].remove(hook)
+                steps = {name: dict(type=kind) for name, kind in kinds.items()}
                 level['steps'] = (level.get('steps') or {}) | steps
     return config
