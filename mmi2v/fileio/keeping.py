@@ -5,6 +5,7 @@ written, the only cost is a copy too many.
 """
 
 import hashlib
+import os
 import shutil
 from contextlib import suppress
 from itertools import count
@@ -17,6 +18,8 @@ from .cache import cache_folder
 from .identity import hash_files
 from .items import MEDIA_SUFFIXES
 
+_STREAM_FOLDERS = (Path('/dev'), Path('/dev/fd'))  # as in `--out /dev/stdout`
+
 
 def write_keeping(path: Path, data: bytes | str) -> None:
     """Write ``data``. Text is never written under the name of a photo or a video."""
@@ -25,12 +28,12 @@ def write_keeping(path: Path, data: bytes | str) -> None:
         data = data.encode('utf-8', 'surrogateescape')
     if path.is_dir():
         raise InputError(f'{path} is a folder. Give the name of a file.')
-    if path.exists() and not path.is_file():  # such as /dev/stdout, which must stay what it is
+    if path.parent in _STREAM_FOLDERS or (path.is_fifo() and not path.is_symlink()):
         path.write_bytes(data)
         return
     if not (path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data):
         keep_if_changed(path)
-        with atomic_write(path.resolve() if path.is_symlink() else path) as file:
+        with atomic_write(path) as file:
             file.write(data)
     remember_written(path)
 
@@ -45,16 +48,21 @@ def require_not_media(path: Path) -> None:
 
 
 def keep_if_changed(path: Path) -> Path | None:
-    """Call before replacing or removing a file. Returns the copy, if one is needed."""
-    if not path.is_file() or not path.stat().st_size:
-        return None
-    content = _content_of(path)
-    if _mark_of(path, content).exists():
-        return None
+    """Call before replacing or removing a file. Returns the copy, if one is needed.
+
+    A link is kept as a link. It may have come in a folder that someone sent, so the file that it
+    points to is neither copied nor written.
+    """
     copies = (path.with_name(f'{path.name}.{number}.bak') for number in count(1))
-    copy = next(copy for copy in copies if not copy.exists() or _content_of(copy) == content)
-    with path.open('rb') as original, atomic_write(copy) as file:
-        shutil.copyfileobj(original, file)
+    if path.is_symlink():
+        copy = path.rename(next(copy for copy in copies if not os.path.lexists(copy)))
+    elif not path.is_file() or not path.stat().st_size or is_as_written(path):
+        return None
+    else:
+        content = _content_of(path)
+        copy = next(copy for copy in copies if not copy.exists() or _content_of(copy) == content)
+        with path.open('rb') as original, atomic_write(copy) as file:
+            shutil.copyfileobj(original, file)
     logger.warning(f'{path} is not as mmi2v wrote it, so it is kept as {copy.name}.')
     return copy
 

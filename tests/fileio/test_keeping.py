@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from mmi2v.errors import InputError
@@ -32,11 +34,18 @@ def test_an_identical_file_is_left_alone(tmp_path):
     assert (path.stat().st_ino, contents(tmp_path)) == (before.st_ino, {'a.csv': 'same'})
 
 
-def test_a_link_stays_a_link(tmp_path):
-    write_keeping(tmp_path / 'a.csv', 'first')
-    (tmp_path / 'link.csv').symlink_to('a.csv')
-    write_keeping(tmp_path / 'link.csv', 'second')
-    assert (tmp_path / 'a.csv').read_text() == 'second'
+def test_a_link_is_set_aside_and_what_it_points_to_is_untouched(tmp_path):
+    (tmp_path / 'private').write_text('mine')
+    (tmp_path / 'a.csv').symlink_to('private')
+    write_keeping(tmp_path / 'a.csv', 'result')
+    assert contents(tmp_path) == {'private': 'mine', 'a.csv': 'result', 'a.csv.1.bak': 'mine'}
+    assert (tmp_path / 'a.csv.1.bak').is_symlink()
+
+
+def test_a_stream_is_written_to(tmp_path):
+    with (tmp_path / 'out').open('w') as file:
+        write_keeping(Path(f'/dev/fd/{file.fileno()}'), 'result')
+    assert contents(tmp_path) == {'out': 'result'}
 
 
 def test_a_table_never_takes_the_place_of_a_video(tmp_path):
