@@ -42,3 +42,21 @@ def motions(tmp_path_factory):
     from mmi2v.demo.drawing import draw_motions
 
     return draw_motions(tmp_path_factory.mktemp('motions'), source=20, target=12)
+
+
+@pytest.fixture(scope='session')
+def lists(clips, tmp_path_factory):
+    """The drawn clips as mmaction lists. The target's labels stand in for pseudo-labels."""
+    from support import rows
+
+    folder = tmp_path_factory.mktemp('lists')
+    classes = sorted(path.name for path in (clips / 'source').iterdir())
+    source = [(path, path.parent.name) for path in sorted(clips.glob('source/*/*'))]
+    target = [(clips / 'target' / r['path'], r['label']) for r in rows(clips / 'answers.csv')[:7]]
+    parts = dict(source=source, target=target, selected=target[:4], rest=target[4:])
+    for name, pairs in parts.items():
+        lines = (f'{path} {classes.index(label)}\n' for path, label in pairs)
+        (folder / f'{name}.txt').write_text(''.join(lines))
+    marked = (f'{path},{label},{int(at < 4)}\n' for at, (path, label) in enumerate(target))
+    (folder / 'marked.csv').write_text('path,label,selected\n' + ''.join(marked))
+    return folder

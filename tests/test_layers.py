@@ -9,7 +9,7 @@ from support import ROOT
 # A package may import those of its own layer and of the layers above it in this list.
 LAYERS = [
     {'structures'},
-    {'errors', 'log', 'seeds', 'distributed', 'patching', 'code_identity'},
+    {'errors', 'log', 'seeds', 'distributed', 'patching', 'code_identity', 'signatures'},
     {'fileio'},
     {'timelines', 'predictions'},
     {'upstream', 'acceleration'},

@@ -87,4 +87,7 @@ def _check_input_shape(stage: Stage, recognizer: nn.Module) -> None:
                 )
         clips[name] = torch.zeros(1, frames, *size, 3 if name == 'rgb' else 2, dtype=torch.uint8)
     with explained(f"The model of the stage {stage.name!r} can't take {frames} frames of {size}"):
-        stage.model.predictor(recognizer).single(clips)
+        try:
+            stage.model.predictor(recognizer).single(clips)
+        except ImportError as error:
+            raise InputError(f"The model needs a part that isn't installed: {error}") from error

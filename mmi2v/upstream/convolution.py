@@ -3,6 +3,9 @@
 With AVX-512, oneDNN gives garbage for a kernel's gradient, or crashes, when a padded input is about
 as small as the kernel: in bfloat16 along any axis, and in float32 with a stride in time. I3D meets
 that at its usual size, with two moments left in the last blocks.
+
+With AVX2 too, it corrupts memory in the gradient of a strided 1x1 kernel over a few channels that
+are laid out last. MobileOne starts with one.
 """
 
 from functools import partial
@@ -12,6 +15,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 Convolution = nn.Conv2d | nn.Conv3d
+_VECTOR_WIDTH = 16
 
 
 def has_defect() -> bool:
@@ -20,15 +24,28 @@ def has_defect() -> bool:
 
 def repair_convolutions(model: nn.Module) -> None:
     """Change this model's own layers, which then also recompute in the same way going backward."""
-    if not has_defect():
-        return
     for module in model.modules():
         if isinstance(module, Convolution) and module.weight.is_cpu:
-            vars(module)['_conv_forward'] = partial(_convolve, module)
+            if _skips_over_few_channels(module):
+                vars(module)['_conv_forward'] = partial(_convolve_subsampled, module)
+            elif has_defect():
+                vars(module)['_conv_forward'] = partial(_convolve, module)
 
 
 def suits_bfloat16(module: Convolution, x: Tensor) -> bool:
     return _pads_plainly(module) and not any(_short_axes(module, x)[-2:])
+
+
+def _skips_over_few_channels(module: Convolution) -> bool:
+    is_pointwise = module.kernel_size == (1, 1) and module.padding == (0, 0)
+    return is_pointwise and max(module.stride) > 1 and module.in_channels < _VECTOR_WIDTH
+
+
+def _convolve_subsampled(
+    module: Convolution, x: Tensor, weight: Tensor, bias: Tensor | None
+) -> Tensor:
+    rows, columns = module.stride
+    return F.conv2d(x[..., ::rows, ::columns], weight, bias, groups=module.groups)
 
 
 def _pads_plainly(module: Convolution) -> bool:

@@ -1,12 +1,14 @@
 """Both methods on mmaction2's recognizers, changing only the model and its input shape."""
 
+import shutil
+
 import pytest
 import torch
 from mmengine.hub import get_config
-from support import CONFIGS, stand_in, tiny_resnet, train, weights
+from support import CONFIGS, STOCK_TOOLS, stand_in, stand_in_options, tiny_resnet, train, weights
 
 from mmi2v.errors import InputError
-from mmi2v.workflow.config.files import load_config
+from mmi2v.workflow.config.files import load_config, merge_options
 
 PIXELS = dict(type='ActionDataPreprocessor', mean=[124, 116, 104], std=[58, 57, 57])
 NARROW = dict(base_channels=8, pretrained=None)
@@ -79,11 +81,41 @@ def test_tsm_with_another_clip_length_is_refused(clips, tmp_path):
         train(config, tmp_path)
 
 
-def test_a_config_inherits_its_model_from_mmaction(tmp_path):
-    bases = [
-        'mmaction::_base_/models/slowonly_r50.py',
-        f'{CONFIGS}/_base_/methods/omrs.py',
-        f'{CONFIGS}/_base_/data/s2u.py',
-    ]
-    (tmp_path / 'mine.py').write_text(f'_base_ = {bases}\nclip = dict(frames=8)\n')
-    assert load_config(tmp_path / 'mine.py').model.backbone.type == 'ResNet3dSlowOnly'
+BASES = sorted(
+    path.stem
+    for path in (STOCK_TOOLS.parent / 'configs/_base_/models').glob('*.py')
+    if not path.stem.startswith(('audio', 'bmn', 'bsn'))  # these are no RGB recognizers
+)
+REFUSALS = dict(tin_r50='tin_shift', tpn_slowonly_r50='aux_head_cfg', tpn_tsm_r50='aux_head_cfg')
+
+
+@pytest.mark.every_config
+@pytest.mark.parametrize('method', ['omrs', 'dirp'])
+@pytest.mark.parametrize('base', BASES)
+def test_each_of_mmactions_bases_trains_or_gives_its_reason(clips, tmp_path, base, method):
+    bases = [f'mmaction::_base_/models/{base}.py', f'{CONFIGS}/_base_/methods/{method}.py']
+    (tmp_path / 'mine.py').write_text(f'_base_ = {bases}\n')
+    config = load_config(tmp_path / 'mine.py')
+    options = stand_in_options(config, clips, steps=1, batch=2)
+    for key in ('pretrained', 'init_cfg'):
+        options.pop(f'model.backbone.{key}', None)
+        config.model.backbone.pop(key, None)
+    # Random weights on so few pixels would explode at any real rate.
+    options |= {'optim_wrapper.optimizer.lr': 0.0, 'report': False, 'val_cfg': None}
+    options |= {'data.target': str(clips / 'target/000.mp4'), 'train_cfg.warm_start_epochs': 0}
+    options['clip'] = dict(frames=16, size=112) if 'c3d' in base else dict(frames=8, size=32)
+    merge_options(config, options)
+    if method == 'omrs':
+        config.stages.frames = None
+        config.stages.select.samples.pseudo.labels_from = str(clips / 'answers.csv')
+    if base in REFUSALS:
+        with pytest.raises(InputError, match=REFUSALS[base]):
+            train(config, tmp_path / 'run')
+        if base == 'tin_r50':
+            return
+        config.model.neck.aux_head_cfg = None
+        config.clip.size = 64
+    metrics = train(config, tmp_path / 'run')
+    logged = metrics['stages'][metrics['final_stage']]['last_logged']
+    assert ('intra' if method == 'dirp' else 'consistency') in logged
+    shutil.rmtree(tmp_path / 'run')  # the checkpoints are large

@@ -1,12 +1,8 @@
 """The models really learn time: on these videos, nothing else tells the classes apart."""
 
-import re
-import runpy
-import shutil
-
 import pytest
 import torch
-from support import CONFIGS, ROOT, saved, stand_in, tiny_3d, train
+from support import CONFIGS, stand_in, tiny_3d, train
 
 from mmi2v.workflow.config.files import load_config, merge_options
 
@@ -85,15 +81,3 @@ def test_dirp_learns_motion_where_a_single_frame_is_at_chance(motions, tmp_path,
         config.objectives.update(cross_modal=None, intra=None)
     top1 = train(config, tmp_path)['top1']
     assert top1 < 0.45 if seen == 'one frame' else top1 > 0.8
-
-
-def test_the_example_of_a_new_method_runs_as_written(clips, tmp_path, monkeypatch):
-    page = (ROOT / 'docs/new_method.md').read_text()
-    shutil.copytree(CONFIGS, tmp_path / 'configs')
-    for name, code in re.findall(r'```python\n# (\S+)\n(.*?)```', page, re.DOTALL):
-        (tmp_path / name).write_text(code)
-    monkeypatch.syspath_prepend(tmp_path)
-    config = saved(stand_in(tmp_path / 'configs/entropy_u2h.py', clips), tmp_path / 'small.py')
-    monkeypatch.setattr('sys.argv', ['train.py', str(config), '--work-dir', str(tmp_path / 'run')])
-    runpy.run_path(ROOT / 'tools/train.py', run_name='__main__')
-    assert re.search(r'"entropy": 0\.\d', (tmp_path / 'run/metrics.json').read_text())

@@ -1,6 +1,5 @@
 """Our parts under mmengine's own Runner, and mmaction2's own scripts."""
 
-import copy
 import json
 import os
 import runpy
@@ -10,9 +9,9 @@ from pathlib import Path
 
 import pytest
 import torch
-from mmengine.config import Config
 from mmengine.runner import Runner
-from support import CONFIGS, STOCK_TOOLS, rows, stand_in, tiny_3d, tiny_resnet, train
+from plain_support import stock_config
+from support import CONFIGS, STOCK_TOOLS, stand_in, tiny_3d, tiny_resnet, train
 
 from mmi2v.errors import InputError
 from mmi2v.models.recognizers.building import build_recognizer
@@ -20,22 +19,6 @@ from mmi2v.upstream.checkpoints import read_checkpoint
 from mmi2v.workflow.config.files import load_config, merge_options
 
 SIZE = dict(frames=4, size=32)
-
-
-@pytest.fixture(scope='module')
-def lists(clips, tmp_path_factory):
-    """The drawn clips as mmaction lists. The target's labels stand in for pseudo-labels."""
-    folder = tmp_path_factory.mktemp('lists')
-    classes = sorted(path.name for path in (clips / 'source').iterdir())
-    source = [(path, path.parent.name) for path in sorted(clips.glob('source/*/*'))]
-    target = [(clips / 'target' / r['path'], r['label']) for r in rows(clips / 'answers.csv')[:7]]
-    parts = dict(source=source, target=target, selected=target[:4], rest=target[4:])
-    for name, pairs in parts.items():
-        lines = (f'{path} {classes.index(label)}\n' for path, label in pairs)
-        (folder / f'{name}.txt').write_text(''.join(lines))
-    marked = (f'{path},{label},{int(at < 4)}\n' for at, (path, label) in enumerate(target))
-    (folder / 'marked.csv').write_text('path,label,selected\n' + ''.join(marked))
-    return folder
 
 
 def shrink(level, files):
@@ -152,37 +135,6 @@ def test_dirp_passes_its_warm_start_on_two_processes_and_resumes(clips, lists, t
     runner.train()
     assert read_checkpoint(tmp_path / 'epoch_3.pth')['meta']['iter'] == 6
     assert runner.model.memory.banks['rgb']['weak'].written.all()
-
-
-def stock_config(lists, work):
-    """What a user of mmaction2 has before adding anything of ours."""
-    config = load_config(CONFIGS / 'plain/_base_/runtime.py')
-    pipeline = [
-        dict(type='DecordInit'),
-        dict(type='SampleFrames', clip_len=4),
-        dict(type='DecordDecode'),
-        dict(type='Resize', scale=(32, 32), keep_ratio=False),
-        dict(type='FormatShape', input_format='NCTHW'),
-        dict(type='PackActionInputs'),
-    ]
-    dataset = dict(type='VideoDataset', ann_file=str(lists / 'source.txt'), pipeline=pipeline)
-    loader = dict(batch_size=4, sampler=dict(type='DefaultSampler'), dataset=dataset)
-    model = tiny_3d()
-    model['cls_head'].update(num_classes=4, average_clips='prob')
-    settings = dict(
-        model=model,
-        train_dataloader=loader,
-        train_cfg=dict(type='EpochBasedTrainLoop', max_epochs=2),
-        optim_wrapper=dict(optimizer=dict(type='SGD', lr=0.1)),
-        custom_hooks=[dict(type='EMAHook')],
-        test_cfg=None,
-        test_evaluator=None,
-        model_wrapper_cfg=None,
-        randomness=dict(seed=0),
-        work_dir=str(work),
-    )
-    settings['val_dataloader'] = copy.deepcopy(loader)
-    return Config(config.to_dict() | settings)
 
 
 def with_adaptor(config, **objectives):

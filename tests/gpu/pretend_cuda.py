@@ -156,6 +156,7 @@ def install():
         get_device_name='Pretend GPU',
         mem_get_info=(MEMORY, MEMORY),
         is_current_stream_capturing=False,
+        is_bf16_supported=True,
         **dict.fromkeys(('set_device', 'manual_seed_all', 'synchronize', '_lazy_init')),
     )
     for name, answer in answers.items():

@@ -72,6 +72,16 @@ def test_convolutions_of_small_maps_have_the_gradients_of_float64(shape, kernel,
         assert (found - expected).norm() < (0.02 if bfloat16 else 1e-5) * expected.norm()
 
 
+def test_a_strided_pointwise_kernel_over_three_channels_has_the_gradient_of_float64():
+    ours = nn.Conv2d(3, 64, 1, 2)
+    exact = copy.deepcopy(ours).double()
+    repair_convolutions(ours)
+    maps = torch.randn(16, 3, 31, 32).to(memory_format=torch.channels_last)
+    for layer in (ours, exact):
+        layer(maps.to(layer.weight.dtype)).square().mean().backward()
+    torch.testing.assert_close(ours.weight.grad, exact.weight.grad.float())
+
+
 def test_the_adaptor_trains_through_the_repaired_convolutions():
     objectives = dict(source=dict(type='CrossEntropyObjective', branch='source'))
     recognizer = build_recognizer(tiny_3d(), 2, (32, 32))

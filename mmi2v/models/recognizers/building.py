@@ -1,7 +1,6 @@
 """Builds a stock recognizer for a run's classes, with its pretrained weights."""
 
 import copy
-import inspect
 import itertools
 import warnings
 from typing import Protocol, runtime_checkable
@@ -12,6 +11,7 @@ from mmaction.registry import MODELS
 from mmengine.registry import init_default_scope
 
 from ...errors import InputError
+from ...signatures import constructor_arguments
 from ...upstream.logs import mmengine_silenced
 from ...upstream.recomputation import allow_several_passes
 from ..backbones.encoder import CompletesConfig, Encoder, LoadsWeights
@@ -123,6 +123,6 @@ def _take_weights(backbone: dict) -> str | None:
         if isinstance(part, dict) and part.get('pretrained'):
             raise InputError(f'Give weights for the whole backbone, not for backbone.{name}.')
     kind = registered_class(backbone)
-    if kind and 'pretrained2d' in inspect.signature(kind).parameters:
+    if kind and 'pretrained2d' in constructor_arguments(kind):
         backbone['pretrained2d'] = False  # TSM would look for a file even with none named
     return weights

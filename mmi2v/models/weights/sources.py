@@ -128,6 +128,10 @@ def _download(name: str) -> Path:
         from torchvision.models import get_model_weights
 
         url = get_model_weights(name.removeprefix('torchvision://'))['IMAGENET1K_V1'].url
+    elif name.startswith('mmcls://'):  # as some of mmaction2's bases have it
+        from mmengine.runner.checkpoint import get_mmcls_models
+
+        url = get_mmcls_models().get(name.removeprefix('mmcls://'), name)
     file_name = f'{digest_of(url)[:8]}-{Path(urlparse(url).path).name}'
     path = Path(torch.hub.get_dir(), 'checkpoints', file_name)
     if not path.exists():

@@ -1,6 +1,5 @@
 """Finds the keys that nothing would read, and says where they are and what may have been meant."""
 
-import inspect
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import MISSING, fields
 from typing import NoReturn
@@ -12,6 +11,7 @@ from ...datasets.reading import ClipShape
 from ...errors import InputError, suggest
 from ...fileio.domains import DataSettings
 from ...fileio.windows import WindowSettings
+from ...signatures import constructor_arguments
 from ...stages.settings import BranchSettings, RunSettings, SampleSettings, StageSettings
 from ...stages.step import step_class
 from .files import NAMED_ENTRIES
@@ -62,6 +62,7 @@ _BUILDER_KEYS = {
     'HOOKS': {'priority'},
     'TASK_UTILS': {'before'},
 }
+_GIVEN_BY_THE_RUNNER = {'runner', 'params', 'dataloader'}
 _REFUSED = {
     'train_dataloader': 'Use data, samples.NAME.global_batch_size, branches and num_workers.',
     'test_dataloader': 'Use data.test and test_pipeline.',
@@ -163,7 +164,8 @@ class ConfigChecker:
         if (component := registry.get(name)) is None:
             known = {*registry.module_dict, *registry.parent.module_dict}
             self.fail((*place, name), f'is not registered. {suggest(name, known)}')
-        accepted = {'type', '_scope_', *_BUILDER_KEYS.get(kind, ()), *_arguments(component)}
+        arguments = constructor_arguments(component) - _GIVEN_BY_THE_RUNNER
+        accepted = {'type', '_scope_', *_BUILDER_KEYS.get(kind, ()), *arguments}
         self.check_keys(config, accepted, place)
         self._check_values(config, place)
 
@@ -178,18 +180,3 @@ def _components(key: str, value: Mapping, place: Place) -> Iterator[tuple[Place,
                 yield from _components('', part, (*place, name))
     else:
         yield place, value
-
-
-def _arguments(component: object) -> set[str]:
-    """What a constructor names, and what the constructors that get its ``**kwargs`` name."""
-    names: set[str] = set()
-    for owner in getattr(component, '__mro__', [component]):
-        constructor = vars(owner).get('__init__') if isinstance(owner, type) else owner
-        if not callable(constructor) or owner is object:
-            continue
-        parameters = inspect.signature(constructor).parameters.values()
-        variable = (inspect.Parameter.VAR_KEYWORD, inspect.Parameter.VAR_POSITIONAL)
-        names |= {each.name for each in parameters if each.kind not in variable}
-        if all(each.kind != inspect.Parameter.VAR_KEYWORD for each in parameters):
-            break
-    return names - {'self', 'runner', 'params', 'dataloader'}

@@ -1,0 +1,16 @@
+import inspect
+
+
+def constructor_arguments(component: object) -> set[str]:
+    """What a constructor names, and what the constructors that get its ``**kwargs`` name."""
+    names: set[str] = set()
+    for owner in getattr(component, '__mro__', [component]):
+        constructor = vars(owner).get('__init__') if isinstance(owner, type) else owner
+        if not callable(constructor) or owner is object:
+            continue
+        parameters = inspect.signature(constructor).parameters.values()
+        variable = (inspect.Parameter.VAR_KEYWORD, inspect.Parameter.VAR_POSITIONAL)
+        names |= {each.name for each in parameters if each.kind not in variable}
+        if all(each.kind != inspect.Parameter.VAR_KEYWORD for each in parameters):
+            break
+    return names - {'self'}
