@@ -1,4 +1,3 @@
-# AdaBN, on a BatchNorm layer that is added for it.
+# AdaBN.
 _base_ = './source_only_videos_small.py'
-model = dict(neck=dict(batch_norm=True))
 objectives = dict(adabn=dict(type='AdaBNObjective', branch='weak'))

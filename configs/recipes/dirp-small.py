@@ -13,6 +13,7 @@ _strong = dict(
 )
 
 frame_store = None
+train_cfg = dict(max_epochs=20)
 optim_wrapper = dict(clip_grad=dict(max_norm=20.0))  # no later layer bounds these features
 clip = dict(frames=4, size=224)
 branches = dict(

@@ -7,7 +7,6 @@ _strong = [_sample, dict(type='ReadFeatures', view='augmented')]
 _all = [dict(type='SampleClip', mode='all'), dict(type='ReadFeatures', view='plain')]
 
 frame_store = None
-model = dict(neck=dict(batch_norm=True))
 clip = dict(frames=4, size=224)
 test_pipeline = _all
 optim_wrapper = dict(optimizer=dict(lr=0.01))

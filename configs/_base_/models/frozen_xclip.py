@@ -2,7 +2,7 @@
 model = dict(
     type='Recognizer3D',
     backbone=dict(type='FrozenFrames', pretrained='microsoft/xclip-base-patch32'),
-    neck=dict(type='TemporalNeck', channels=256, temporal=True),
+    neck=dict(type='TemporalNeck', channels=256, temporal=True, batch_norm=True),
     cls_head=dict(type='I3DHead', in_channels=256, dropout_ratio=0.5, average_clips='prob'),
 )
 feature_cache = dict(
