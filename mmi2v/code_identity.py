@@ -7,6 +7,7 @@ import site
 import sys
 import sysconfig
 from collections.abc import Collection, Iterable, Iterator
+from functools import cache
 from pathlib import Path
 from types import ModuleType
 
@@ -26,10 +27,18 @@ def code_digests(classes: Iterable[type], own_packages: Collection[str] = ()) ->
         is_left_out = name.split('.')[0] == 'mmi2v' and not name.startswith(tuple(own_packages))
         if name in digests or is_left_out or not (path := _editable_source(name)):
             continue
-        tree = ast.parse(path.read_bytes())
-        digests[name] = hashlib.sha256(ast.unparse(tree).encode()).hexdigest()[:16]
-        waiting += _imports(tree, sys.modules[name])
+        digests[name], statements = _parse(path.read_bytes())
+        waiting += _imports(statements, sys.modules[name])
     return dict(sorted(digests.items()))
+
+
+@cache
+def _parse(source: bytes) -> tuple[str, list[ast.stmt]]:
+    """The digest of a module's source, and its import statements."""
+    tree = ast.parse(source)
+    digest = hashlib.sha256(ast.unparse(tree).encode()).hexdigest()[:16]
+    nodes = ast.walk(tree)
+    return digest, [node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
 
 
 def _editable_source(name: str) -> Path | None:
@@ -38,8 +47,8 @@ def _editable_source(name: str) -> Path | None:
     return path if path.suffix == '.py' and path.is_file() and not is_installed else None
 
 
-def _imports(tree: ast.Module, module: ModuleType) -> Iterator[str]:
-    for node in ast.walk(tree):
+def _imports(statements: list[ast.stmt], module: ModuleType) -> Iterator[str]:
+    for node in statements:
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and (module.__package__ or not node.level):

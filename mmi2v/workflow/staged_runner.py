@@ -23,7 +23,7 @@ from ..structures.tables import Labels, keys_of
 from .config.files import format_config, load_config
 from .config.resolving import plain_config, resolve
 from .corrections import gather_labels
-from .identity import settings_identity
+from .identity import editable_code, settings_identity
 from .migration import note_format_1_rows
 from .results import Metrics, write_results
 from .scoring import Scorer
@@ -99,11 +99,13 @@ class StagedRunner:
             return metrics
 
     def warm_up(self) -> None:
-        """Build the frozen encoders among the ``shared`` parts, ahead of a run."""
+        """Build the frozen encoders among the ``shared`` parts, and read what a run compares."""
+        self.work.note_on_model()
         listing = list_domains(self.run.data, leave_out=[self.work.path])
         for stage in self._build_stages(listing.classes + self._added_classes(listing)):
             if stage.settings.feature_cache:
                 settings_identity(stage)
+                editable_code(stage)
                 stage.model.checkpoint(stage.model.starting_recognizer())
 
     def test(self) -> dict[str, float]:

@@ -4,16 +4,18 @@ import filecmp
 import itertools
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 
 from ..errors import InputError
 from ..fileio.atomic import FORMAT_VERSION, PARTIAL_SUFFIX, read_json, write_json
-from ..fileio.identity import hash_files
+from ..fileio.identity import hash_files, state_of
 from ..fileio.keeping import keep_if_changed, write_keeping
 from ..fileio.label_file import LabelFile
 from ..fileio.locks import locked
 from ..log import logger
 from ..stages.files import StageFolder, save_checkpoint
+from ..structures.segment import Segment
 
 MARKER = '.mmi2v'
 _NOTE_ON_MODEL = '.model.pth.json'
@@ -72,7 +74,7 @@ class WorkFolder:
     def publish_model(self, identity: str, stage: StageFolder, make: Callable[[], dict]) -> None:
         """Write ``model.pth``, unless the one there is ours and has this ``identity``."""
         path = self / 'model.pth'
-        note = self._note_on_model()
+        note = self.note_on_model()
         if note.get('identity') == identity:
             return
         if not note and path.exists() and not filecmp.cmp(path, stage.model, shallow=False):
@@ -80,7 +82,7 @@ class WorkFolder:
         save_checkpoint(path, make())
         write_json(self / _NOTE_ON_MODEL, dict(identity=identity, content=_content_of(path)))
 
-    def _note_on_model(self) -> dict:
+    def note_on_model(self) -> dict:
         """Empty unless ``model.pth`` is as it was written."""
         if not (self / 'model.pth').exists() or not (self / _NOTE_ON_MODEL).exists():
             return {}
@@ -91,7 +93,7 @@ class WorkFolder:
         stages = [stage.path for stage in self.stages() if stage.path.name not in keep]
         if not stages and not (self / 'model.pth').exists():
             return
-        if self._note_on_model():  # it can be made again from its stage, and may be very large
+        if self.note_on_model():  # it can be made again from its stage, and may be very large
             (self / 'model.pth').unlink()
         numbered = (self / 'earlier' / str(number) for number in itertools.count(1))
         place = next(path for path in numbered if not path.exists())
@@ -117,4 +119,9 @@ class WorkFolder:
 
 
 def _content_of(path: Path) -> str:
+    return _content_in_state(path, state_of(Segment('', path), False, lambda: None))
+
+
+@lru_cache(maxsize=4)  # a process that retrains would read the whole model at every run
+def _content_in_state(path: Path, _state: str) -> str:
     return hash_files([path], lambda: None)
