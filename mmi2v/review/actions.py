@@ -7,7 +7,7 @@ from flask import request
 
 from ..errors import InputError
 from ..fileio.tables import read_seconds
-from ..visualization.text import clock, counted
+from ..visualization.text import clock, counted, printable
 from ..visualization.track import Band
 from .checking import draw_sample
 from .context import current, entry_named
@@ -53,7 +53,7 @@ def stretch() -> dict:
         present = track.band_at((old.start + old.end) / 2)
         ends = zip(present[:2], old[:2], strict=True)
         is_same = all(math.isclose(*pair, abs_tol=1e-3) for pair in ends)
-        if not is_same or present.label != old.label:
+        if not is_same or printable(present.label) != old.label:
             raise InputError('The timeline has changed meanwhile. Choose the stretch again.')
         return label_stretch(held, entry.segment, track, present, new)
 
@@ -71,6 +71,7 @@ def undo() -> dict:
 @actions.post('/classes')
 def add_class() -> dict:
     name = current().folder.add_class(request.form['name'])
+    current().retrainer.warm_up()
     return dict(message=f'Added the class {name}. Label a few videos with it, then retrain.')
 
 

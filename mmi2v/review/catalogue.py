@@ -22,10 +22,11 @@ _SEGMENT_DEFAULTS = {field.name: field.default for field in fields(Segment)}
 
 
 class Doubt(NamedTuple):
-    """A person's label that the run found unlikely, and the likely one."""
+    """A person's label that the run found unlikely, the likely one, and the odds for that."""
 
     label: str
     rival: str
+    odds: float
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,7 @@ import numpy as np
 
 _NEIGHBOURS = 6
 _ODDS_TO_DOUBT = 10
+_LEAST_CHANCE = 1e-9
 
 
 def find_rivals(
@@ -14,8 +15,8 @@ def find_rivals(
     chances: np.ndarray,
     files: Sequence[str],
     given: Mapping[int, int],
-) -> dict[int, int]:
-    """The likelier label for each of the given ones that is in doubt.
+) -> dict[int, tuple[int, float]]:
+    """For each given label that is in doubt, the likelier one and the model's odds for that.
 
     A label is in doubt if the model thinks another far likelier, or if most of the nearest videos
     have one other label and none has this one.
@@ -35,8 +36,9 @@ def find_rivals(
         likeness = (features @ features[at])[others]
         votes = Counter(labels[others[np.argsort(-likeness)[:_NEIGHBOURS]]].tolist())
         most_voted = max(votes, key=votes.__getitem__, default=label)
-        if chances[at].max() > _ODDS_TO_DOUBT * chances[at, label]:
-            rivals[at] = int(chances[at].argmax())
+        odds = chances[at] / max(chances[at, label], _LEAST_CHANCE)
+        if odds.max() > _ODDS_TO_DOUBT:
+            rivals[at] = int(odds.argmax()), float(odds.max())
         elif not votes[label] and votes[most_voted] > _NEIGHBOURS / 2:
-            rivals[at] = most_voted
+            rivals[at] = most_voted, float(odds[most_voted])
     return rivals

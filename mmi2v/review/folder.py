@@ -46,6 +46,7 @@ class ReviewedFolder:
         _require_reviewable(self.path, self.label_file.path)
         self._lock = threading.RLock()
         self._edits: list[_Edit] = []
+        self._has_typed_rows = False
         self._read_at = Stamps(self.stamps().results, '')
         catalogue = read_catalogue(self.path)
         self._verdicts = Verdicts(catalogue, catalogue.classes, [])
@@ -67,7 +68,8 @@ class ReviewedFolder:
                 catalogue = self._verdicts.catalogue
                 segments = [entry.segment for entry in catalogue.entries]
                 rows = self.label_file.read()
-                if not all(row.digest for row in rows):
+                self._has_typed_rows = not all(row.digest for row in rows)
+                if self._has_typed_rows:
                     rows = tie_to_content(rows, segments, self.path)
                 classes = catalogue.classes + added_classes(self.path, (), catalogue.classes)
                 self._verdicts = replace(
@@ -128,7 +130,7 @@ class ReviewedFolder:
         rows = [row for group in after.values() for row in group]
         kept = {row.key for row in rows}
         removed = [row for group in before.values() for row in group if row.key not in kept]
-        if any(not row.digest for row in self.label_file.read()):
+        if self._has_typed_rows:
             # A typed row may spell its path in another way, and must be found to be replaced.
             self.label_file.follow([entry.segment for entry in self._verdicts.catalogue.entries])
         self.label_file.update(rows, removed)

@@ -50,13 +50,14 @@ class Query:
         """The list. The ``current`` entry keeps its place, even if its label has taken it out."""
         lowest = read_number(self.lowest or '0', 'The lowest confidence') / 100
         highest = read_number(self.highest or '100', 'The highest confidence') / 100
+        label = verdicts.spelled(self.label)
         words = normalise(self.name).casefold().split()
 
         def fits(entry: Entry) -> bool:
             row = verdicts.row_of(entry)
             return (
                 self.status in ('', row.status)
-                and self.label in ('', outcome_of(row))
+                and (not label or label == outcome_of(row))
                 and lowest <= (row.confidence or 0) <= highest
                 and all(word in normalise(row.path).casefold() for word in words)
             )
@@ -74,6 +75,9 @@ class Query:
         catalogue = verdicts.catalogue
         if self.among == 'suggested':
             return [catalogue.entries[at] for at in catalogue.suggested]
+        if self.among == 'doubted':
+            odds = {entry: entry.doubt.odds for entry in catalogue.entries if entry.doubt}
+            return sorted(odds, key=lambda entry: -odds[entry])
         return catalogue.videos if self.among in ('all', 'recordings') else catalogue.entries
 
     def _belongs(self, entry: Entry, verdicts: Verdicts) -> bool:

@@ -1,21 +1,16 @@
 """Retrains a work folder in a child process, which keeps its models from one run to the next."""
 
-import importlib
 import json
-import logging
-import os
 import subprocess
-import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import InputError, TrainingError, explained
+from ..errors import InputError
 from ..fileio.isolation import python_command
-from ..fileio.keeping import is_as_written
-from ..log import logger
+from .trainer import require_own_config, serve_requests
 
 
 class Progress(NamedTuple):
@@ -27,7 +22,7 @@ class Progress(NamedTuple):
 
 
 class Retrainer:
-    """The parent's end.
+    """The page's end of that process.
 
     Args:
         modules: The user's own, which register parts of the model.
@@ -66,7 +61,7 @@ class Retrainer:
     def _send(self, request: str) -> None:
         if not self._child:
             pipe = subprocess.PIPE
-            self._child = subprocess.Popen(python_command(_serve), stdin=pipe, stdout=pipe)
+            self._child = subprocess.Popen(python_command(serve_requests), stdin=pipe, stdout=pipe)
             threading.Thread(target=self._listen, args=[self._child], daemon=True).start()
         assert self._child.stdin
         with suppress(BrokenPipeError):  # the listener tells of its end
@@ -91,58 +86,3 @@ class Retrainer:
                 self.progress = Progress(error=error)
             self._child = None
             self._unanswered = 0
-
-
-def require_own_config(folder: Path) -> None:
-    """A config is a program that names files to read and write, and folders get sent around."""
-    if not is_as_written(folder / 'config.py'):
-        raise InputError(
-            f'{folder / "config.py"} is not as your own mmi2v wrote it, so the page will not run '
-            'it. Your labels are saved. Run `mmi2v adapt SOURCE TARGET` once with this folder as '
-            '--out, and retraining works from then on.'
-        )
-
-
-class _Forwarder(logging.Handler):
-    def __init__(self, reply: Callable[[str, str], None]) -> None:
-        super().__init__()
-        self._reply = reply
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self._reply('log', record.getMessage())
-
-
-def _serve() -> None:
-    """The child's end. It stops when its parent has, after the run that is going."""
-    replies = os.fdopen(os.dup(1), 'wb', buffering=0)
-    os.dup2(2, 1)  # libraries print, which must not mix with the replies
-
-    def reply(kind: str, text: str) -> None:
-        with suppress(BrokenPipeError):
-            replies.write(f'{json.dumps([kind, text])}\n'.encode())
-
-    with suppress(KeyboardInterrupt):
-        from ..stages.model import SharedParts
-        from ..workflow import StagedRunner
-        from ..workflow.config.files import load_config
-
-        logger.addHandler(_Forwarder(reply))
-        shared = SharedParts()
-        for request, folder, modules in map(json.loads, sys.stdin):
-            error = ''
-            try:
-                for module in modules:
-                    with explained(f'--import {module}'):
-                        importlib.import_module(module)
-                require_own_config(Path(folder))
-                config = load_config(Path(folder, 'config.py'))
-                config.work_dir = folder
-                runner = StagedRunner(config, shared=shared)
-                if request == 'train':
-                    runner.train()
-                else:
-                    runner.warm_up()
-            except (InputError, TrainingError, OSError) as cause:
-                error = str(cause)
-            if request == 'train':
-                reply('done', error)

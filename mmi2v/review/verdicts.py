@@ -3,14 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 
 from ..errors import InputError, suggest
 from ..fileio.items import normalise, untimed_name
-from ..fileio.label_file import GivenLabel, as_table, label_text
+from ..fileio.label_file import GivenLabel, as_spans, as_table, label_text
 from ..fileio.labels import NONE
 from ..predictions import Prediction, as_given
 from ..timelines.formats import Event
 from ..visualization.overview import Overview, outcome_of
+from ..visualization.text import printable
 from ..visualization.track import Band, Track
 from .catalogue import Catalogue, Entry, file_of
 
@@ -43,7 +45,7 @@ class Verdicts:
         return as_given(entry.row, label) if label else entry.row
 
     def track_of(self, entry: Entry) -> Track:
-        return corrected_track(entry, self.given_rows)
+        return corrected_track(entry, self.given_rows, self.classes)
 
     def is_doubted(self, entry: Entry) -> bool:
         label = self.label_of(entry)
@@ -76,7 +78,7 @@ class Verdicts:
         """The class, or ``none``, that a person's text names or is the start of."""
         if typed == LEFT_OUT:
             return typed
-        names = {name.casefold(): name for name in (NONE, *self.classes)}
+        names = {printable(name).casefold(): name for name in (NONE, *self.classes)}
         key = normalise(typed).casefold()
         starting = [name for folded, name in names.items() if key and folded.startswith(key)]
         if key not in names and len(starting) != 1:
@@ -100,9 +102,14 @@ class Verdicts:
         return dict(zip(table.keys.tolist(), texts, strict=True))
 
 
-def corrected_track(entry: Entry, given_rows: Sequence[GivenLabel]) -> Track:
+def corrected_track(
+    entry: Entry, given_rows: Sequence[GivenLabel], classes: Sequence[str]
+) -> Track:
     """A recording's timeline, with the times that a person has labelled."""
     assert entry.track
     digests = {entry.segment.digest, file_of(entry.segment)}
-    rows = (row for row in given_rows if row.digest in digests and row.label)
-    return entry.track.under(Band(*row.bounds, row.label, 1.0, is_given=True) for row in rows)
+    spans = as_spans([row for row in given_rows if row.digest in digests], classes)
+    return entry.track.under(
+        Band(start, end, label_text(number, classes), 1.0, is_given=True)
+        for start, end, number in chain(*spans.values())
+    )

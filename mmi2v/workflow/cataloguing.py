@@ -120,7 +120,10 @@ def _doubts(
         values = held_out.values[positions[positions >= 0]]
         chances[positions >= 0] = np.column_stack([values, (1 - values.sum(1)).clip(0)])
     rivals = find_rivals(directions, chances, list(map(file_of, segments)), labels)
-    return {segments[at]: Doubt(names[labels[at]], names[rival]) for at, rival in rivals.items()}
+    return {
+        segments[at]: Doubt(names[labels[at]], names[rival], odds)
+        for at, (rival, odds) in rivals.items()
+    }
 
 
 def _directions(features: np.ndarray) -> np.ndarray:

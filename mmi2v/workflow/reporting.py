@@ -50,7 +50,7 @@ def write_report(
     given_rows = on_main(LabelFile(work.path).read)
     answers = [None if at is None else label_text(at, last.classes) for at in scorer.answers]
     videos = [
-        Video(row, answer or None, entry.track and corrected_track(entry, given_rows))
+        Video(row, answer or None, entry.track and corrected_track(entry, given_rows, last.classes))
         for row, answer, entry in zip(predictions, answers, catalogue.videos, strict=True)
     ]
     before, after = _embeddings(last)

@@ -129,14 +129,16 @@ def test_windows_are_labelled_as_times_of_their_recording(client, folder, keys):
 
 def test_a_new_run_shows_what_changed_and_which_labels_it_doubts(client, folder, catalogue, keys):
     label(client, keys['c'], 'cat')
+    label(client, keys['a'], 'dog')
     a, b, c, *rest = catalogue.videos
     b = replace(b, row=b.row._replace(label='dog'))
-    c = replace(c, row=c.row._replace(label=HOSTILE), doubt=Doubt('cat', 'dog'))
-    make_folder(folder, replace(catalogue, videos=[a, b, c, *rest]))
+    c = replace(c, row=c.row._replace(label=HOSTILE), doubt=Doubt('cat', 'dog', 11))
+    a = replace(a, doubt=Doubt('dog', 'cat', 99))
+    make_folder(folder, replace(catalogue, videos=[c, b, a, *rest]))
     assert listed(client, among='changed') == ['b']
-    assert listed(client, among='doubted') == ['c']
+    assert listed(client, among='doubted') == ['a', 'c']
     label(client, keys['c'], 'cat')
-    assert listed(client, among='doubted') == []
+    assert listed(client, among='doubted') == ['a']
 
 
 def test_the_most_alike_are_of_other_files_and_one_of_each(catalogue):
@@ -153,4 +155,5 @@ def test_only_the_wrong_label_is_doubted(is_held_out):
     if not is_held_out:  # the model has learnt the wrong label, and only the neighbours object
         chances[0] = 0.05, 0.95
     files = ['one recording'] * 40 if is_held_out else list(map(str, range(40)))
-    assert find_rivals(features, chances, files, labels) == {0: 0}
+    odds = 19 if is_held_out else 1 / 19
+    assert find_rivals(features, chances, files, labels) == {0: (0, pytest.approx(odds))}
