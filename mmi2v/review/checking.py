@@ -4,7 +4,7 @@ import random
 from bisect import bisect_left
 from dataclasses import dataclass
 from itertools import takewhile
-from math import comb
+from math import exp, inf, lgamma
 from pathlib import Path
 
 from ..errors import InputError
@@ -15,7 +15,7 @@ from .verdicts import LEFT_OUT, Verdicts
 
 _FILE = '.check.json'
 _LARGEST_SAMPLE = 1000
-_ODDS_OF_EACH_TAIL = 40  # 2.5%, for an interval of 95%
+_EACH_TAIL = 0.025  # for an interval of 95%
 
 
 @dataclass(frozen=True)
@@ -57,13 +57,22 @@ def least_plausible(found: int, drawn: int, population: int) -> int:
 
     This is Clopper and Pearson's exact bound, for drawing without replacement.
     """
+    all_ways = _log_ways(population, drawn)
 
     def is_plausible(present: int) -> bool:
         others = population - present
-        ways = sum(comb(present, n) * comb(others, drawn - n) for n in range(found, drawn + 1))
-        return ways * _ODDS_OF_EACH_TAIL > comb(population, drawn)
+        ways = (
+            _log_ways(present, n) + _log_ways(others, drawn - n) for n in range(found, drawn + 1)
+        )
+        return sum(exp(some - all_ways) for some in ways) > _EACH_TAIL
 
     return bisect_left(range(population + 1), True, key=is_plausible)
+
+
+def _log_ways(count: int, chosen: int) -> float:
+    if chosen > count:
+        return -inf
+    return lgamma(count + 1) - lgamma(chosen + 1) - lgamma(count - chosen + 1)
 
 
 def draw_sample(folder: Path, verdicts: Verdicts, size: int) -> None:

@@ -148,8 +148,8 @@ def _require_reviewable(folder: Path, labels: Path) -> None:
     for path in (labels, folder / ADDED_CLASSES):
         if not path.resolve().is_relative_to(folder.resolve()):
             raise InputError(
-                f'{path} is a link to a file outside the folder, which the page would show and '
-                'write to. Put a copy of that file in its place.'
+                f'{path} is a link to a file outside the folder, which the page would show. '
+                'Put a copy of that file in its place.'
             )
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ..errors import InputError
 from ..fileio.isolation import python_command
+from ..log import logger
 from .trainer import require_own_config, serve_requests
 
 
@@ -53,15 +54,25 @@ class Retrainer:
                 self._send('train')
 
     def close(self) -> None:
-        """A run that is cut short goes on from there the next time."""
-        if child := self._child:
+        """Wait for a run that is going, since the folder lacks its model until that is done."""
+        if not (child := self._child):
+            return
+        try:
+            if self.progress.is_busy and child.stdin:
+                logger.info('Finishing the retraining. Ctrl+C again leaves it for the next run.')
+                child.stdin.close()
+                child.wait()
+        finally:
             child.kill()
-            child.wait()
 
     def _send(self, request: str) -> None:
         if not self._child:
-            pipe = subprocess.PIPE
-            self._child = subprocess.Popen(python_command(serve_requests), stdin=pipe, stdout=pipe)
+            self._child = subprocess.Popen(
+                python_command(serve_requests),
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                start_new_session=True,  # out of reach of Ctrl+C
+            )
             threading.Thread(target=self._listen, args=[self._child], daemon=True).start()
         assert self._child.stdin
         with suppress(BrokenPipeError):  # the listener tells of its end

@@ -50,19 +50,18 @@ def serve_requests() -> None:
             replies.write(f'{json.dumps([kind, text])}\n'.encode())
 
     logger.addHandler(_Forwarder(reply))
-    with suppress(KeyboardInterrupt):
-        for request, folder, modules in map(json.loads, sys.stdin):
-            error = ''
-            try:
-                runner = _runner(Path(folder), modules)
-                if request == 'train':
-                    runner.train()
-                else:
-                    runner.warm_up()
-            except (InputError, TrainingError, OSError) as cause:
-                error = str(cause)
+    for request, folder, modules in map(json.loads, sys.stdin):
+        error = ''
+        try:
+            runner = _runner(Path(folder), modules)
             if request == 'train':
-                reply('done', error)
+                runner.train()
+            else:
+                runner.warm_up()
+        except (InputError, TrainingError, OSError) as cause:
+            error = str(cause)
+        if request == 'train':
+            reply('done', error)
 
 
 def _runner(folder: Path, modules: Sequence[str]) -> 'StagedRunner':

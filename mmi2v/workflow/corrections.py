@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..errors import InputError
+from ..fileio.added_classes import added_classes
 from ..fileio.atomic import read_json, write_json
 from ..fileio.domains import DataSettings, own_numbers
 from ..fileio.label_file import (
@@ -38,7 +39,9 @@ def gather_labels(
             f'{len(lost)} rows of {file.path}, such as {lost[0].path}, are about videos that are '
             'not in the target, or whose content has changed. They are kept, but not used.'
         )
-    labels = as_table(file.read(), segments, classes)
+    rows = file.read()
+    too_new = added_classes(work.path, (), classes)  # since this run began, so they must wait
+    labels = as_table([row for row in rows if row.label not in too_new], segments, classes)
     if len(labels):
         withheld = f', and leaving out {labels.is_withheld.sum()}' * labels.is_withheld.any().item()
         logger.info(f'Using your labels for {labels.is_given.sum()} videos{withheld}')

@@ -2,9 +2,11 @@
 
 import csv
 import re
+import signal
 import subprocess
 import sys
 from contextlib import contextmanager
+from functools import partial
 
 import av
 import numpy as np
@@ -81,7 +83,9 @@ def given(folder):
 def served(folder):
     """The link that ``mmi2v review`` prints, and its process."""
     command = [sys.executable, '-m', 'mmi2v', 'review', str(folder)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+    # A shell's background job hands on that it ignores Ctrl+C.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, preexec_fn=listen) as process:
         try:
             yield re.search(r'http://\S+', process.stdout.readline())[0], process
         finally:

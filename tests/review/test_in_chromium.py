@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -127,7 +128,7 @@ def test_a_recording_is_scrubbed_relabelled_and_its_ends_are_dragged(page, folde
 
 def test_retraining_uses_a_new_class_without_leaving_the_page(page, shapes, tmp_path):
     train(stand_in('recipes/auto.py', shapes), tmp_path)
-    with served(tmp_path) as (link, _):
+    with served(tmp_path) as (link, server):
         page.goto(f'{link}overview')
         page.get_by_label('New class').fill('blur')
         press(page, 'Enter')
@@ -139,6 +140,15 @@ def test_retraining_uses_a_new_class_without_leaving_the_page(page, shapes, tmp_
         press(page, '5')
         page.get_by_text('Retrain', exact=True).click()
         expect(page.locator('#videos .guide')).to_contain_text('the last run changed', timeout=2e5)
-    (row,) = [row for row in rows(tmp_path / 'predictions.csv') if row['path'] == name]
-    assert (row['label'], row['status']) == ('blur', 'given')
-    assert 'blur' in rows(tmp_path / 'scores.csv')[0]
+
+        page.goto(f'{link}browse?status=labelled')
+        page.locator('.card .pick').first.check()
+        press(page, '5')
+        with page.expect_response('**/retrain'):
+            page.get_by_text('Retrain', exact=True).click()
+        server.send_signal(signal.SIGINT)  # it must finish that run first
+        assert server.wait(200) == 0
+    assert (tmp_path / 'model.pth').exists()
+    labelled = [row for row in rows(tmp_path / 'predictions.csv') if row['status'] == 'given']
+    assert [row['label'] for row in labelled] == ['blur', 'blur']
+    assert name in [row['path'] for row in labelled]

@@ -6,13 +6,16 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from review.made_up_folder import CLIPS, HOSTILE, given, make_folder
+from review.made_up_folder import CLASSES, CLIPS, HOSTILE, given, make_folder
 
 from mmi2v.fileio.added_classes import added_classes, keep_added_classes
+from mmi2v.fileio.domains import DataSettings
 from mmi2v.fileio.label_file import LabelFile
 from mmi2v.review.catalogue import Doubt
 from mmi2v.review.doubts import find_rivals
 from mmi2v.review.server import make_app, open_review
+from mmi2v.workflow.corrections import gather_labels
+from mmi2v.workflow.work_folder import WorkFolder
 
 
 def label(client, keys, text):
@@ -59,12 +62,15 @@ def test_a_typed_label_must_name_one_class(client, folder, keys):
     assert given(folder) == [('a.avi', 'dog'), ('b.avi', 'dog')]
 
 
-def test_an_added_class_can_be_given_and_outlives_a_run_that_began_before(client, folder, keys):
+def test_a_class_is_added_and_given_during_a_run_that_does_not_know_it(client, folder, catalogue):
     client.post('/T/classes', data=dict(name=' red fox '))
     keep_added_classes(folder, ['owl'])
     assert added_classes(folder, []) == ['red fox', 'owl']
-    label(client, keys['a'], 'red')
-    assert given(folder) == [('a.avi', 'red fox')]
+    label(client, catalogue.videos[0].key, 'red')
+    label(client, catalogue.videos[1].key, 'dog')
+    videos = [entry.segment for entry in catalogue.videos]
+    assert gather_labels(WorkFolder(folder), DataSettings(), videos, CLASSES).labels.tolist() == [1]
+    assert given(folder) == [('a.avi', 'red fox'), ('b.avi', 'dog')]
     for name in ('', 'None', 'CAT', 'two\nlines'):
         assert 'error' in client.post('/T/classes', data=dict(name=name)).json
 
