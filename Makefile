@@ -9,7 +9,7 @@ test: .venv
 	.venv/bin/python -m pytest -n 2 --dist loadfile
 
 test-configs: .venv
-	.venv/bin/python -m pytest -n 2 -m every_config tests/configs tests/gpu
+	.venv/bin/python -m pytest -n 2 -m every_config
 
 lint: .venv
 	.venv/bin/ruff check .

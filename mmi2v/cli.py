@@ -4,17 +4,21 @@ import argparse
 import importlib
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
-from . import __version__, adapt, export, predict
-from .apis.predicting import list_videos_to_label
+from . import __version__, adapt, export
+from .apis.exporting import EXPORT_FORMATS
+from .apis.predicting import label_listed
 from .apis.recipes import recipe_names
+from .cores import share_cores_politely
 from .errors import exit_on_error, explained
+from .labelling.command import add_labelling_arguments, label_and_report, print_text
 from .options import add_cfg_options
-from .timelines.formats import TIMELINE_FORMATS, events_as, require_one_video
 
 
 def main(argv: Sequence[str] | None = None) -> None:
+    share_cores_politely()
     arguments = _parser().parse_args(argv)
     with exit_on_error():
         for module in vars(arguments).get('modules') or ():
@@ -71,17 +75,15 @@ def _parser() -> argparse.ArgumentParser:
     add = reader('review', _review, 'watch, label and retrain on a local page').add_argument
     add('--port', type=int, default=0, metavar='N', help='default: any free one')
 
-    add = reader('predict', _predict, 'label new videos, and print the rows as CSV').add_argument
-    add('videos', nargs='+', metavar='VIDEO_OR_FOLDER')
-    add('--out', type=Path, metavar='FILE', help='write the CSV here instead')
-    add('--segments', action='store_true', help='say what happens when, as segments.csv does')
+    add_labelling_arguments(reader('predict', _predict, 'label new videos, and print CSV rows'))
+
+    add = reader('export', _export, 'write the model for use elsewhere').add_argument
     add(
         '--format',
-        choices=TIMELINE_FORMATS,
-        help='the form of --segments (default: vtt for --out NAME.vtt, activitynet for NAME.json)',
+        choices=EXPORT_FORMATS,
+        default='mmaction',
+        help="for mmaction2's inference API (the default), or a folder that needs no torch",
     )
-
-    reader('export', _export, "write a recognizer for mmaction2's inference API")
 
     add = command('check', _check, 'examine a data set without training').add_argument
     add('paths', nargs='+', metavar='PATH', help='a folder or a list, or SOURCE and TARGET')
@@ -114,37 +116,18 @@ def _review(given: argparse.Namespace) -> None:
 
 
 def _predict(given: argparse.Namespace) -> None:
-    from .fileio.keeping import require_not_media, write_keeping
-    from .predictions import events_of, format_predictions
-
-    if given.out:
-        require_not_media(given.out)
-    by_suffix = {'.vtt': 'vtt', '.json': 'activitynet'}.get(Path(given.out or '').suffix.lower())
-    timeline_format = given.format or (given.segments and (by_suffix or 'csv'))
-    if timeline_format == 'vtt':
-        require_one_video(video.name for video in list_videos_to_label(given.videos))
-    predictions = predict(given.run, given.videos)
-    text = format_predictions(predictions)
-    if timeline_format:
-        paths = [prediction.path for prediction in predictions]
-        text = events_as(timeline_format, events_of(predictions), paths)
-    if given.out:
-        write_keeping(given.out, text)
-    else:
-        _print(text)
-    if all(prediction.status == 'unreadable' for prediction in predictions):
-        sys.exit('error: No video could be read.')
+    label_and_report(given, partial(label_listed, given.run))
 
 
 def _export(given: argparse.Namespace) -> None:
-    _print('\n'.join(map(str, export(given.run))))
+    print_text('\n'.join(map(str, export(given.run, given.format))))
 
 
 def _check(given: argparse.Namespace) -> None:
     from .apis.check import check
 
     result = check(given.paths, given.answers)
-    _print(result.text)
+    print_text(result.text)
     sys.exit(not result.ok)
 
 
@@ -155,10 +138,4 @@ def _cache(given: argparse.Namespace) -> None:
     if given.clear:
         clear_cache(folder)
     sizes = (f'{part:9} {size / 2**20:10,.1f} MB' for part, size in cache_sizes(folder).items())
-    _print('\n'.join([str(folder), *sizes]))
-
-
-def _print(text: str) -> None:
-    """File names go out as the bytes that they have on disk."""
-    sys.stdout.buffer.write(text.rstrip('\n').encode('utf-8', 'surrogateescape') + b'\n')
-    sys.stdout.buffer.flush()
+    print_text('\n'.join([str(folder), *sizes]))

@@ -70,7 +70,7 @@ def to_predictions(
             # A given video keeps the model's own scores beside the person's label.
             is_own = video.digest in given_by_key or video not in domain.recordings
             chances = (own if is_own else timeline).chances()
-            prediction = _decide(video, chances[:-1], chances[-1], classes)._replace(
+            prediction = decide(video, chances[:-1], chances[-1], classes)._replace(
                 note=timeline.note(classes), events=timeline.events(classes)
             )
         else:
@@ -95,7 +95,7 @@ def format_scores(predictions: Iterable[Prediction], classes: Sequence[str]) -> 
     return format_csv(('path', *classes), rows)
 
 
-def _decide(
+def decide(
     segment: 'Segment', scores: 'np.ndarray', none: float, classes: Sequence[str]
 ) -> Prediction:
     best, second = (-scores).argsort(kind='stable')[:2]

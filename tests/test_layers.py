@@ -9,16 +9,17 @@ from support import ROOT
 # A package may import those of its own layer and of the layers above it in this list.
 LAYERS = [
     {'structures'},
-    {'errors', 'log', 'seeds', 'distributed', 'patching', 'code_identity', 'signatures'},
+    {'cores', 'errors', 'log', 'seeds', 'distributed', 'patching', 'code_identity', 'signatures'},
     {'fileio'},
-    {'timelines', 'predictions'},
+    {'timelines', 'predictions', 'clips'},
+    {'labelling'},
     {'upstream', 'acceleration'},
     {'datasets', 'models', 'engine', 'evaluation', 'visualization'},
     {'stages'},
     {'steps', 'workflow'},
 ]
 LAYER_OF = {package: depth for depth, packages in enumerate(LAYERS) for package in packages}
-WITHOUT_TORCH = {'fileio', 'timelines', 'predictions'}
+WITHOUT_TORCH = {'fileio', 'timelines', 'predictions', 'clips', 'labelling'}
 
 
 def imports_of(path):

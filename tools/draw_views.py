@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from mmi2v.clips.reading import ClipReader, ClipShape
 from mmi2v.datasets.feature_cache import FeatureSettings
 from mmi2v.datasets.pipeline import Pipeline, clips_of
-from mmi2v.datasets.reading import ClipReader, ClipShape
 from mmi2v.errors import exit_on_error, require_choice
 from mmi2v.fileio.domains import list_domains, load_domain
 from mmi2v.fileio.keeping import write_keeping

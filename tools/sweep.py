@@ -7,6 +7,7 @@ import argparse
 import sys
 from pathlib import Path
 
+from mmi2v.cores import share_cores_politely
 from mmi2v.errors import exit_on_error
 from mmi2v.options import KeyValues, add_cfg_options
 
@@ -41,5 +42,6 @@ def main() -> None:
 
 
 if __name__ == '__main__':
+    share_cores_politely()
     with exit_on_error():
         main()

@@ -2,6 +2,7 @@
 
 import argparse
 
+from mmi2v.cores import share_cores_politely
 from mmi2v.errors import InputError, exit_on_error
 from mmi2v.options import add_run_arguments, config_from_arguments, is_plain
 
@@ -45,5 +46,6 @@ def main() -> None:
 
 
 if __name__ == '__main__':
+    share_cores_politely()
     with exit_on_error():
         main()

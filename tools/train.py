@@ -3,6 +3,7 @@
 import argparse
 from typing import TYPE_CHECKING
 
+from mmi2v.cores import share_cores_politely
 from mmi2v.errors import InputError, exit_on_error
 from mmi2v.options import add_run_arguments, config_from_arguments, is_plain
 
@@ -66,5 +67,6 @@ def _train_plain(config: 'Config', given: argparse.Namespace, resume_from: str |
 
 
 if __name__ == '__main__':
+    share_cores_politely()
     with exit_on_error():
         main()

@@ -1,14 +1,14 @@
 import os
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
-from ..predictions import Prediction, to_predictions
+from ..predictions import Prediction
 from ..structures.segment import Segment
 
 if TYPE_CHECKING:
+    import numpy as np
     from torch import nn
 
     from ..stages.model import StageModel
@@ -22,24 +22,27 @@ def predict(run: PathLike, videos: PathLike | Iterable[PathLike]) -> list[Predic
     Args:
         videos: Videos, folders or lists. With several, a row's path includes its folder.
     """
-    import numpy as np
+    from ..labelling.videos import list_videos_to_label
 
-    from ..fileio.domains import examine_domain
-    from ..fileio.label_file import LabelFile, as_table
+    return list(label_listed(run, list_videos_to_label(videos)))
 
-    listed = list_videos_to_label(videos)
+
+def label_listed(run: PathLike, listed: Sequence[Segment]) -> Iterator[Prediction]:
+    """The rows as they are ready."""
+    from ..fileio.label_file import LabelFile
+    from ..labelling.videos import Labeller
+
     model, recognizer = open_run(run)
     from ..acceleration.allocator import keeping_freed_memory  # which imports torch
 
-    store = replace(model.store, keeps_frames=False)
-    domain = examine_domain(listed, store, 'the videos', model.run.window_settings())
-    rows = LabelFile(Path(run).expanduser()).read()
-    given = as_table(rows, domain.everything + domain.windows, model.classes)
-    if not domain.segments:
-        return to_predictions(domain, np.empty((0, len(model.classes))), np.empty(0), model.classes)
-    with keeping_freed_memory():
-        outputs = model.predict(recognizer, domain.segments, 'the videos')
-    return to_predictions(domain, outputs.scores, outputs.none, model.classes, given, rows)
+    def score(segments: Sequence[Segment]) -> tuple['np.ndarray', 'np.ndarray']:
+        with keeping_freed_memory():
+            outputs = model.predict(recognizer, segments, 'the videos')
+        return outputs.scores, outputs.none
+
+    given = LabelFile(Path(run).expanduser()).read()
+    windows = model.run.window_settings()
+    return Labeller(model.classes, model.store, windows, score, given).rows(listed)
 
 
 def open_run(run: PathLike) -> tuple['StageModel', 'nn.Module']:
@@ -51,18 +54,3 @@ def open_run(run: PathLike) -> tuple['StageModel', 'nn.Module']:
     from ..workflow.trained_model import open_trained
 
     return open_trained(folder)
-
-
-def list_videos_to_label(videos: PathLike | Iterable[PathLike]) -> list[Segment]:
-    from ..fileio.domains import list_unlabelled
-
-    paths = [videos] if isinstance(videos, PathLike) else list(videos)
-    listed = []
-    for path in map(Path, paths):
-        if not path.exists():
-            raise InputError(f'{path.absolute()} is missing.')
-        found = list_unlabelled(path)
-        if len(paths) > 1 and path.is_dir():
-            found = [replace(segment, name=str(path / segment.name)) for segment in found]
-        listed += found
-    return listed

@@ -9,8 +9,8 @@ from pathlib import Path
 import cv2
 import torch
 
+from ..clips.reading import ClipReader, ClipShape
 from ..datasets.pipeline import Pipeline, clips_of
-from ..datasets.reading import ClipReader, ClipShape
 from ..fileio.examine import examine
 from ..fileio.store import FrameStore, pack_key
 from ..structures.segment import Segment

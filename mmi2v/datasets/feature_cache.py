@@ -10,17 +10,17 @@ import torch
 from torch import nn
 
 from ..acceleration.threads import torch_pool
+from ..clips.reading import ClipReader, ClipShape, map_ahead, window_readers
 from ..code_identity import code_digests
+from ..cores import cores_for_this_rank
 from ..errors import InputError, suggest
 from ..fileio.atomic import FORMAT_VERSION
 from ..fileio.features import load_array, save_array
-from ..fileio.isolation import usable_cores
 from ..fileio.store import FrameStore, digest_of
 from ..log import progress
 from ..models.backbones.encoder import Encoder
 from ..structures.segment import Segment
 from .pipeline import Pipeline, clips_of
-from .reading import ClipReader, ClipShape, map_ahead, window_readers
 
 MOTION_GAP = 2
 _DIGESTS: WeakKeyDictionary[nn.Module, str] = WeakKeyDictionary()
@@ -95,7 +95,7 @@ class FeatureCache:
         missing = {key: segments[at] for at, key in enumerate(keys) if key not in found}
         if missing:
             # Each alone and on one thread, so that its features depend on nothing else.
-            with torch_pool(usable_cores()) as pool:
+            with torch_pool(cores_for_this_rank()) as pool:
                 readers = window_readers(missing.values(), self.store)
                 encoded = map_ahead(pool, lambda reader: self._encode(reader, view), readers)
                 shown = progress(encoded, f'Encoding {what}', len(missing))

@@ -10,12 +10,13 @@ import torch
 from mmaction.datasets.transforms import PackActionInputs
 from mmaction.registry import TRANSFORMS
 
+from ..clips.reading import ClipReader, ClipShape
+from ..clips.results import seeded, start_results
 from ..errors import InputError
 from ..fileio.raw_frames import find_raw_frames
 from ..seeds import seed_everything
 from ..structures.batch import Clips
 from ..structures.segment import Segment
-from .reading import ClipReader, ClipShape
 
 Transform = Callable[[dict], dict]
 
@@ -68,8 +69,8 @@ class Pipeline:
         return self.run(start_results(reader, clip), sample_seed, view_seed)
 
     def run(self, start: dict, sample_seed: int, view_seed: int) -> dict:
-        """All views of a sample share its ``sample_seed``. ``start`` is left as it is."""
-        results = dict(start, sample_seed=sample_seed, rng=np.random.default_rng(view_seed))
+        """``start`` is left as it is, for the sample's other views."""
+        results = seeded(start, sample_seed, view_seed)
         if not self.has_foreign:
             return self.apply(results)
         if 'reader' in results:
@@ -84,18 +85,6 @@ class Pipeline:
                 _require_carried_out(results)
             results = transform(results)
         return results
-
-
-def start_results(reader: ClipReader, clip: ClipShape) -> dict:
-    """What a pipeline starts from."""
-    return dict(reader=reader, clip=clip, total_frames=reader.length, modality='RGB')
-
-
-def generator_of(results: dict) -> np.random.Generator:
-    """The view's own generator. In mmengine's ``Compose``, it is drawn from the global one."""
-    if 'rng' not in results:
-        results['rng'] = np.random.default_rng(np.random.randint(2**31))
-    return results['rng']
 
 
 def clips_of(results: dict) -> Clips:

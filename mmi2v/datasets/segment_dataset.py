@@ -7,6 +7,8 @@ import numpy as np
 from mmaction.registry import DATASETS
 from torch.utils.data import Dataset
 
+from ..clips.reading import ClipReader, ClipShape
+from ..clips.results import start_results
 from ..fileio.domains import (
     DataSettings,
     list_source,
@@ -17,8 +19,7 @@ from ..fileio.domains import (
 from ..fileio.store import FrameStore
 from ..structures.segment import Segment
 from ..structures.tables import Labels, keys_of
-from .pipeline import Pipeline, start_results
-from .reading import ClipReader, ClipShape
+from .pipeline import Pipeline
 
 
 class SegmentDataset(Dataset):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from .. import adapt
 from ..apis.recipes import shipped
+from ..cores import share_cores_politely
 from ..errors import exit_on_error
 from .drawing import draw_shapes
 
@@ -37,5 +38,6 @@ def main() -> None:
 
 
 if __name__ == '__main__':
+    share_cores_politely()
     with exit_on_error():
         main()

@@ -7,8 +7,8 @@ import torch
 from torch import nn
 
 from ..acceleration.hardware import cpu_has_bfloat16
+from ..cores import cores_for_this_rank, usable_cores
 from ..errors import InputError, require_choice
-from ..fileio.isolation import usable_cores
 
 # Below about this size, converting to bfloat16 costs a CPU more than it saves.
 _BFLOAT16_MIN_PARAMETERS = 12_000_000
@@ -65,4 +65,4 @@ def choose_workers(num_workers: int | None, reads_features: bool) -> int:
         return num_workers
     if reads_features or not torch.cuda.is_available():
         return 0
-    return min(12, max(usable_cores() // int(os.environ.get('LOCAL_WORLD_SIZE', 1)) - 1, 1))
+    return min(12, max(cores_for_this_rank() - 1, 1))

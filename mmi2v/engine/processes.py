@@ -58,6 +58,11 @@ def on_each_node(work: Callable[[], T]) -> T | None:
     return results[0] if results else None
 
 
+def from_every_rank(work: Callable[[], T]) -> list[T]:
+    """Do ``work`` on all ranks. Each gets all results, or raises the first error."""
+    return _share(work, True)
+
+
 def from_all_ranks(value: T) -> list[T]:
     values = [value] * rank_and_world()[1]
     if len(values) > 1:

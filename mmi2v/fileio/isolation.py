@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+from ..cores import usable_cores
 from ..errors import InputError
 
 Result = TypeVar('Result')
@@ -29,10 +30,6 @@ class Death:
     """The result of a job whose process ended."""
 
     reason: str
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, 'sched_getaffinity') else os.cpu_count() or 1
 
 
 def run_isolated(

@@ -6,10 +6,10 @@ import numpy as np
 import torch
 from torch import nn
 
+from ..clips import RenderClip, SampleClip
+from ..clips.reading import ClipReader
 from ..datasets.feature_cache import FeatureSettings
 from ..datasets.pipeline import Pipeline, clips_of
-from ..datasets.reading import ClipReader
-from ..datasets.transforms import RenderClip, SampleClip
 from ..errors import InputError, explained
 from ..models.recognizers.two_stream import streams_of
 from ..models.weights import load_exactly

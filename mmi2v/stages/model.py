@@ -11,14 +11,15 @@ from mmengine.registry import init_default_scope
 from torch import Tensor, nn
 
 from ..acceleration.layout import use_channels_last
+from ..clips.reading import ClipShape
 from ..datasets import SegmentDataset
 from ..datasets.cross_domain_dataset import SingleView
 from ..datasets.feature_cache import FeatureCache, FeatureSettings, weights_digest
 from ..datasets.pipeline import Pipeline
-from ..datasets.reading import ClipShape
+from ..distributed import rank_and_world, share_of
 from ..engine.device import choose_autocast, choose_workers
 from ..engine.inference import Outputs, Predictor
-from ..engine.processes import on_each_node
+from ..engine.processes import from_every_rank
 from ..errors import InputError
 from ..fileio.store import digest_of
 from ..models.backbones.encoder import Encoder
@@ -116,12 +117,13 @@ class StageModel:
         labels: Labels | None = None,
         original: bool = False,
     ) -> SegmentDataset:
-        """``views`` are the cached ones that will be read. Every rank must call this."""
+        """``views`` are the cached ones that will be read. The ranks share out the encoding."""
         features = None
         if views:
             cache = self._feature_cache(recognizer)
-            features = on_each_node(lambda: cache.features(segments, views, what))
-            features = features or cache.features(segments, views, what)
+            own = segments[share_of(len(segments), *rank_and_world())]
+            shares = from_every_rank(lambda: cache.features(own, views, what))
+            features = [row for share in shares for row in share]
         return SegmentDataset(segments, self.store, self.clip, labels, features, original)
 
     def test_videos(

@@ -11,8 +11,8 @@ from typing import TypeVar
 
 import numpy as np
 
+from ..cores import usable_cores
 from ..errors import InputError
-from ..fileio.isolation import usable_cores
 from ..fileio.labels import NONE
 from .pictures import jpeg_uri
 from .report_data import ReportData, Strip, Video

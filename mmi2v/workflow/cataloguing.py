@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..datasets.transforms import RenderClip
+from ..clips import RenderClip
 from ..engine.inference import Outputs
 from ..fileio.domains import Domain
 from ..fileio.label_file import GivenLabel

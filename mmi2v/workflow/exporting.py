@@ -5,8 +5,8 @@ from pathlib import Path
 from mmaction.models.recognizers import Recognizer2D
 from torch import nn
 
+from ..clips import CropClip, RenderClip, SampleClip
 from ..datasets.feature_cache import FeatureSettings
-from ..datasets.transforms import CropClip, RenderClip, SampleClip
 from ..fileio.keeping import keep_if_changed, remember_written, write_keeping
 from ..models.recognizers.building import complete_model, without_weights
 from ..stages.files import save_checkpoint
@@ -30,6 +30,9 @@ def write_export(model: StageModel, recognizer: nn.Module, folder: Path) -> tupl
         config['custom_imports'] = dict(imports=['mmi2v', *users], allow_failed_imports=False)
     pipeline = pipeline or _own_pipeline(model, recognizer)
     config |= dict(classes=model.classes, model=_model(model), test_pipeline=pipeline)
+    # MMAction2Inferencer looks for these two.
+    config['test_dataloader'] = dict(dataset=dict(pipeline=pipeline))
+    config['visualizer'] = dict(type='ActionVisualizer')
 
     checkpoint = model.checkpoint(recognizer, whole=True)
     weights = checkpoint['state_dict']
@@ -38,6 +41,7 @@ def write_export(model: StageModel, recognizer: nn.Module, folder: Path) -> tupl
     keep_if_changed(folder / 'model.pth')
     save_checkpoint(folder / 'model.pth', checkpoint)
     remember_written(folder / 'model.pth')
+    write_keeping(folder / 'classes.txt', ''.join(f'{name}\n' for name in model.classes))
     write_keeping(folder / 'config.py', format_config(config))
     return folder / 'config.py', folder / 'model.pth'
 

@@ -13,7 +13,7 @@ from ..stages.settings import DEFAULT_STEPS, UNTRAINED_KEYS
 
 # Where a checkout's methods are. The rest of it is plumbing, which changes no result.
 _METHOD_PACKAGES = (
-    *('mmi2v.models', 'mmi2v.steps', 'mmi2v.datasets.transforms'),
+    *('mmi2v.models', 'mmi2v.steps', 'mmi2v.clips', 'mmi2v.datasets.transforms'),
     *('mmi2v.engine.hooks', 'mmi2v.engine.optimizers'),
 )
 _REGISTRIES = ('MODELS', 'TRANSFORMS', 'TASK_UTILS', 'HOOKS', 'PARAM_SCHEDULERS', 'OPTIMIZERS')

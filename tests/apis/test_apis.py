@@ -5,6 +5,7 @@ import sys
 
 import pytest
 from mmaction.apis import inference_recognizer, init_recognizer
+from mmaction.apis.inferencers import MMAction2Inferencer
 from support import CONFIGS, as_arguments, rows, run, stand_in, stand_in_options, train
 
 import mmi2v
@@ -92,6 +93,19 @@ def test_an_export_gives_the_runs_result_through_mmactions_api(clips, tmp_path, 
     scores = inference_recognizer(model, str(clips / 'target' / row['path'])).pred_score
     assert model.cfg.classes[scores.argmax()] == row['label']
     assert scores.max().item() == pytest.approx(float(row['confidence']), abs=2e-4)
+
+
+@pytest.mark.parametrize('name', ['recipes/dirp-small.py', 'dirp/i3d_u2h.py'])
+def test_an_export_opens_in_the_inferencer_and_in_predict(clips, tmp_path, name):
+    train(stand_in(name, clips, {'clip.size': 56}), tmp_path)
+    config, weights = mmi2v.export(tmp_path)
+    video = clips / 'target/002.mp4'
+    (row,) = mmi2v.predict(config.parent, video)
+    assert row.confidence == float(rows(tmp_path / 'predictions.csv')[2]['confidence'])
+    labels = str(config.with_name('classes.txt'))
+    inferencer = MMAction2Inferencer(str(config), str(weights), 'cpu', labels)
+    (found,) = next(inferencer(str(video)))['predictions']
+    assert found['rec_scores'][0] == pytest.approx(list(row.scores.values()), abs=0.01)
 
 
 def test_an_export_of_stock_parts_loads_without_mmi2v(clips, tmp_path):

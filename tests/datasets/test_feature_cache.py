@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import torch
 
+from mmi2v.clips.reading import ClipShape
 from mmi2v.datasets.feature_cache import FeatureCache, FeatureSettings
-from mmi2v.datasets.reading import ClipShape
 from mmi2v.fileio.domains import list_unlabelled
 from mmi2v.fileio.scan import scan
 from mmi2v.fileio.store import FrameStore

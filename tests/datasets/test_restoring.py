@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from mmi2v.datasets.transforms import FrameAction, RestoreLevels
+from mmi2v.clips import FrameAction, RestoreLevels
 
 
 def scenery(height, width, frames=4):

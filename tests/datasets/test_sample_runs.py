@@ -1,6 +1,6 @@
 import pytest
 
-from mmi2v.datasets.transforms import SampleRuns
+from mmi2v.clips import SampleRuns
 
 
 def chosen(total, seed=0, **options):

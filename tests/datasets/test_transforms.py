@@ -7,9 +7,9 @@ from mmengine.dataset import Compose
 from mmengine.registry import init_default_scope
 from torchvision.transforms.v2 import functional as tv
 
+from mmi2v.clips.effects import EFFECTS
+from mmi2v.clips.reading import ClipReader, ClipShape
 from mmi2v.datasets.pipeline import Pipeline, clips_of
-from mmi2v.datasets.reading import ClipReader, ClipShape
-from mmi2v.datasets.transforms.effects import EFFECTS
 from mmi2v.demo.drawing import write_video
 from mmi2v.fileio.scan import scan
 from mmi2v.fileio.store import FrameStore

@@ -27,7 +27,7 @@ for mistake in (on_gpu.numpy, lambda: on_gpu + torch.ones(2), lambda: torch.ones
 
 jobs = {f'recipes/{path.name}': {} for path in sorted(CONFIGS.glob('recipes/*.py'))}
 jobs['recipes/auto.py'] = {'report': True}
-jobs['recipes/omrs.py'] = {'report': True, 'val_cfg': dict(times=1), 'recompute': True}
+jobs['recipes/omrs.py'] = {'report': True, 'val_cfg': dict(times=1)}
 jobs['dirp/i3d_two_stream_u2h.py'] = {
     'objectives.more': dict(type=AsksForEverything),
     'optim_wrapper.type': 'AmpOptimWrapper',
@@ -35,6 +35,7 @@ jobs['dirp/i3d_two_stream_u2h.py'] = {
     'optim_wrapper.loss_scale': dict(enabled=False),
 }
 if launcher == 'none':  # objectives see the global batch, so ranks are nothing to them
+    jobs['recipes/dirp.py'] = {'recompute': True}  # the stand-in's SyncBN can't run backward
     jobs |= {f'baselines/{path.name}': {} for path in sorted(CONFIGS.glob('baselines/*_small.py'))}
 for name, options in jobs.items():
     print(name, flush=True)

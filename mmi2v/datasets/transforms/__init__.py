@@ -1,24 +1,12 @@
-from .choice import OneOfViews
-from .effects import JitterClipColour, RandAugmentClip
-from .loading import OpenVideo, PackStreams, ReadFeatures, RenderClip
-from .restoring import FrameAction, RestoreLevels
-from .spatial import CropClip, FlipClip
-from .temporal import SampleClip, SampleRuns, ShuffleClip, SpeedUpClip
+"""Registers the clip transforms, and adds those that need mmaction2."""
 
-__all__ = [
-    'CropClip',
-    'FlipClip',
-    'FrameAction',
-    'JitterClipColour',
-    'OneOfViews',
-    'OpenVideo',
-    'PackStreams',
-    'RandAugmentClip',
-    'ReadFeatures',
-    'RenderClip',
-    'RestoreLevels',
-    'SampleClip',
-    'SampleRuns',
-    'ShuffleClip',
-    'SpeedUpClip',
-]
+from mmaction.registry import TRANSFORMS
+
+from ...clips import CLIP_TRANSFORMS
+from .choice import OneOfViews
+from .packing import PackStreams
+
+for _transform in CLIP_TRANSFORMS.values():
+    TRANSFORMS.register_module(module=_transform)
+
+__all__ = ['OneOfViews', 'PackStreams']

@@ -1,7 +1,8 @@
 from mmaction.registry import TRANSFORMS
 
+from ...clips.results import generator_of
 from ...errors import require_choice
-from ..pipeline import Pipeline, generator_of
+from ..pipeline import Pipeline
 
 
 @TRANSFORMS.register_module()

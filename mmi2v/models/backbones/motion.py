@@ -28,7 +28,7 @@ def _at_one_scale(before: Tensor, after: Tensor, side: int) -> Tensor:
     slope_y, slope_x = torch.gradient(middle, dim=(2, 3))
     u, v = -(change * slope_x).sum(1), -(change * slope_y).sum(1)
 
-    strength = torch.hypot(u, v)
+    strength = (u.square() + v.square()).sqrt()  # ONNX has no hypot
     # The floor keeps sensor noise in a still scene from being scaled up into motion.
     floor = 0.02 * (slope_x**2 + slope_y**2).sum((1, 2, 3)) + 1e-12
     total = (strength.sum((1, 2)) + floor)[:, None, None]

@@ -11,8 +11,8 @@ from mmengine.device import get_device
 from torch import Tensor
 from torchvision.models.video import R3D_18_Weights
 
+from ...clips.reading import ClipShape
 from ...datasets.feature_cache import FeatureCache, FeatureSettings
-from ...datasets.reading import ClipShape
 from ...errors import DownloadError
 from ...fileio.features import load_array, save_array
 from ...fileio.store import digest_of

@@ -6,8 +6,8 @@ from typing import NoReturn
 
 from mmaction import registry as registries
 
+from ...clips.reading import ClipShape
 from ...datasets.feature_cache import FeatureSettings
-from ...datasets.reading import ClipShape
 from ...errors import InputError, suggest
 from ...fileio.domains import DataSettings
 from ...fileio.windows import WindowSettings

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
+from ..cores import usable_cores
 from ..errors import InputError
 from ..fileio.examine import examine, recall
-from ..fileio.isolation import usable_cores
 from ..fileio.store import FrameStore
 from ..fileio.windows import with_window_frames
 from ..structures.segment import Segment

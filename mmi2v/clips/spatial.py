@@ -1,13 +1,11 @@
 """Transforms that choose a clip's crop and flip, for every stream."""
 
 import numpy as np
-from mmaction.registry import TRANSFORMS
 
-from ..pipeline import generator_of
 from .rendering import Crop, choose
+from .results import generator_of
 
 
-@TRANSFORMS.register_module()
 class CropClip:
     """One crop for the whole clip. Without this transform, the whole frame is squeezed to fit.
 
@@ -31,7 +29,6 @@ class CropClip:
         return choose(results, crop=Crop(scale, self.aspect ** (2 * stretch - 1), *place))
 
 
-@TRANSFORMS.register_module()
 class FlipClip:
     """A mirroring of the whole clip. Leave it out where classes differ in left and right."""
 

@@ -3,17 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
-from mmaction.registry import TRANSFORMS
-from mmaction.structures import ActionDataSample
 
-from ...errors import InputError
-from ...fileio.store import FrameStore
-from ..pipeline import clips_of
-from ..reading import ClipShape, open_stock_sample
+from ..errors import InputError
+from ..fileio.store import FrameStore
+from .reading import ClipShape, open_stock_sample
 from .rendering import render
 
 
-@TRANSFORMS.register_module()
 class OpenVideo:
     """The start of a pipeline in a stock dataset or ``inference_recognizer``, for our decoder.
 
@@ -43,7 +39,6 @@ class OpenVideo:
         return results
 
 
-@TRANSFORMS.register_module()
 class RenderClip:
     """The reading of the chosen frames, with one crop, resize and flip for each, as bytes.
 
@@ -73,7 +68,6 @@ class RenderClip:
         return results
 
 
-@TRANSFORMS.register_module()
 class ReadFeatures:
     """The chosen steps of one of the ``feature_cache``'s views, in place of ``RenderClip``."""
 
@@ -88,14 +82,6 @@ class ReadFeatures:
             )
         results['features'] = results['reader'].features[self.cached_view][indices]
         return results
-
-
-@TRANSFORMS.register_module()
-class PackStreams:
-    """The end of an exported pipeline for ``TwoStreamRecognizer``."""
-
-    def __call__(self, results: dict) -> dict:
-        return dict(inputs=clips_of(results), data_samples=ActionDataSample())
 
 
 def _take_indices(results: dict) -> np.ndarray:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ...errors import InputError
-from ...fileio.decode import resize
+from ..errors import InputError
+from ..fileio.decode import resize
 
 Effect = Callable[[np.ndarray], np.ndarray]
 

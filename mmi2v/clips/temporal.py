@@ -1,16 +1,14 @@
 """Transforms that choose a clip's frames. They set ``frame_inds``, and decode nothing."""
 
 import numpy as np
-from mmaction.registry import TRANSFORMS
 
-from ...errors import InputError, require_choice
-from ..pipeline import generator_of
+from ..errors import InputError, require_choice
 from .loading import OpenVideo
+from .results import generator_of
 
 ALL_FRAMES_LIMIT = 1800  # UCF101's longest video has 1,776
 
 
-@TRANSFORMS.register_module()
 class SampleClip:
     """A choice of frames in time order. All views of a sample get the same one.
 
@@ -67,7 +65,6 @@ class SampleClip:
         return np.sort(np.concatenate(chosen))
 
 
-@TRANSFORMS.register_module()
 class SampleRuns(SampleClip):
     """A choice of runs of ``length`` consecutive frames, one from each even stretch of a video.
 
@@ -89,7 +86,6 @@ class SampleRuns(SampleClip):
         return indices.ravel()[:frames].clip(max=total - 1)
 
 
-@TRANSFORMS.register_module()
 class SpeedUpClip:
     """The clip ``factor`` times as fast, starting earlier if it wouldn't fit."""
 
@@ -104,7 +100,6 @@ class SpeedUpClip:
         return _set_indices(results, (start + offsets) % total)
 
 
-@TRANSFORMS.register_module()
 class ShuffleClip:
     """A shuffle of one run of the clip's frames, ``share`` of it long."""
 

@@ -9,10 +9,9 @@ from functools import partial
 
 import cv2
 import numpy as np
-from mmaction.registry import TRANSFORMS
 
-from ..pipeline import generator_of
 from .rendering import choose
+from .results import generator_of
 
 _LEVELS = np.arange(256.0)
 _TO_GREY = np.tile([0.299, 0.587, 0.114], (3, 1))
@@ -121,7 +120,6 @@ def _at_level(name: str, level: float, clip: np.ndarray) -> np.ndarray:
     return EFFECTS[name](clip, level)
 
 
-@TRANSFORMS.register_module()
 class RandAugmentClip:
     """RandAugment (Cubuk et al., 2020): ``operations`` effects at ``magnitude`` out of 30."""
 
@@ -138,7 +136,6 @@ class RandAugmentClip:
         return results
 
 
-@TRANSFORMS.register_module()
 class JitterClipColour:
     """A change of brightness, contrast and saturation by up to these shares, and a turn of hue."""
 

@@ -2,7 +2,6 @@
 
 import cv2
 import numpy as np
-from mmaction.registry import TRANSFORMS
 
 from .rendering import Box, choose
 
@@ -13,7 +12,6 @@ _THUMBNAIL_SIDE = 48
 _LEAST_SPAN = 0.05  # a narrower range of levels is noise
 
 
-@TRANSFORMS.register_module()
 class FrameAction:
     """A crop that leaves out black borders, and the quiet ends of a very wide or tall frame.
 
@@ -40,7 +38,6 @@ class FrameAction:
         return choose(results, crop=Box(rows, columns))
 
 
-@TRANSFORMS.register_module()
 class RestoreLevels:
     """One tone curve for the clip, which stretches washed-out footage and lifts dark footage.
 
