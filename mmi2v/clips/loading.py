@@ -31,6 +31,7 @@ class OpenVideo:
         )
 
     def __call__(self, results: dict) -> dict:
+        results.pop('video_reader', None)  # MMAction2Inferencer opens decord first
         if 'reader' not in results:
             reader = open_stock_sample(results, self.store)
             results.update(reader=reader, total_frames=reader.length)

@@ -8,7 +8,8 @@ from torch import nn
 from ..clips import CropClip, RenderClip, SampleClip
 from ..datasets.feature_cache import FeatureSettings
 from ..fileio.keeping import keep_if_changed, remember_written, write_keeping
-from ..models.recognizers.building import complete_model, without_weights
+from ..models.heads.kinds import ScoringHead
+from ..models.recognizers.building import complete_model, registered_class, without_weights
 from ..stages.files import save_checkpoint
 from ..stages.model import StageModel
 from .config.files import format_config
@@ -52,7 +53,9 @@ def _model(model: StageModel) -> dict:
         if config:
             config = complete_model(config, len(model.classes), model.clip.height_width)
             streams[name] = config = without_weights(config)[0]
-            config['cls_head']['average_clips'] = config['cls_head'].get('average_clips') or 'prob'
+            head = config['cls_head']
+            if not issubclass(registered_class(head) or object, ScoringHead):
+                head['average_clips'] = head.get('average_clips') or 'prob'
     return dict(type='TwoStreamRecognizer', **streams) if 'flow' in streams else streams['rgb']
 
 

@@ -12,12 +12,14 @@ import mmi2v
 from mmi2v.cli import main
 from mmi2v.workflow.config.files import load_config
 
-# mmaction2 alone, apart from the folder that its wheel lacks.
+# mmaction2 alone, apart from the folder that its wheel lacks and the models that break its import.
 WITHOUT_MMI2V = """
 import json, sys, types
 sys.modules['mmi2v'] = None
 for name in ('drn', 'drn.drn'):
     sys.modules['mmaction.models.localizers.' + name] = types.SimpleNamespace(DRN=None, __path__=[])
+import mmaction.utils.dependency as own, mmpretrain.utils.dependency as other
+own.WITH_MULTIMODAL = other.WITH_MULTIMODAL = False
 from mmaction.apis import inference_recognizer, init_recognizer
 model = init_recognizer(sys.argv[1], sys.argv[2], 'cpu')
 print(json.dumps([model.cfg.classes, inference_recognizer(model, sys.argv[3]).pred_score.tolist()]))
@@ -104,7 +106,7 @@ def test_an_export_opens_in_the_inferencer_and_in_predict(clips, tmp_path, name)
     assert row.confidence == float(rows(tmp_path / 'predictions.csv')[2]['confidence'])
     labels = str(config.with_name('classes.txt'))
     inferencer = MMAction2Inferencer(str(config), str(weights), 'cpu', labels)
-    (found,) = next(inferencer(str(video)))['predictions']
+    (found,) = inferencer(str(video))['predictions']
     assert found['rec_scores'][0] == pytest.approx(list(row.scores.values()), abs=0.01)
 
 
