@@ -18,6 +18,7 @@ from ..visualization.track import Band, Track
 
 CATALOGUE = '.catalogue.npz'
 
+_SCENE_SECONDS = 15
 _SEGMENT_DEFAULTS = {field.name: field.default for field in fields(Segment)}
 
 
@@ -81,18 +82,16 @@ class Catalogue:
         return {entry.key: entry for entry in self.entries}
 
     def most_like(self, entry: Entry, count: int) -> list[Entry]:
-        """The nearest clips and windows, at most one of each file and none of its own."""
-        files = {file_of(entry.segment)}
-        found = []
+        """The nearest clips and windows, of which none is a copy or a moment of another."""
+        found = [entry]
         for at in self._by_likeness(entry, slice(len(self.entries))):
             other = self.entries[at]
             is_clip = other.segment.is_readable and not other.track
-            if is_clip and file_of(other.segment) not in files:
-                files.add(file_of(other.segment))
+            if is_clip and not any(_is_same_scene(other.segment, it.segment) for it in found):
                 found.append(other)
-                if len(found) == count:
+                if len(found) > count:
                     break
-        return found
+        return found[1:]
 
     def examples_like(self, entry: Entry, count: int) -> list[int]:
         """The positions of the nearest ``examples``."""
@@ -134,6 +133,11 @@ def read_catalogue(folder: Path) -> Catalogue:
         raise InputError(
             f'{path} is damaged. Run `mmi2v adapt` on this folder again, which writes it anew.'
         ) from error
+
+
+def _is_same_scene(first: Segment, second: Segment) -> bool:
+    is_close = abs(first.first_second - second.first_second) < _SCENE_SECONDS
+    return is_close and file_of(first) == file_of(second)
 
 
 def _as_plain(entry: Entry) -> list:

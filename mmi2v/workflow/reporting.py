@@ -62,10 +62,7 @@ def write_report(
     ]
 
     def thumbnail(position: int) -> np.ndarray:
-        parts = test.parts_of(test.everything[position])
-        if not parts:
-            raise InputError('It has nothing to see.')
-        part = parts[len(parts) // 2]
+        part = _telling_part(test.parts_of(test.everything[position]), videos[position])
         return last.model.store.read_original(part, [cover_frame(part)])[0]
 
     def write() -> None:
@@ -86,6 +83,17 @@ def write_report(
         write_keeping(work / 'report.html', render_report(data))
 
     on_main(write)
+
+
+def _telling_part(parts: list[Segment], video: Video) -> Segment:
+    """The clip itself, or a recording's window from the longest stretch that has its label."""
+    if not parts:
+        raise InputError('It has nothing to see.')
+    if not video.track:
+        return parts[0]
+    band = max(video.track.bands, key=lambda it: (it.label == video.outcome, it.end - it.start))
+    start = (band.start + band.end - parts[0].seconds) / 2
+    return min(parts, key=lambda part: abs(part.first_second - start))
 
 
 def _summary(stage: Stage, figures: dict) -> StageSummary:

@@ -147,9 +147,9 @@ def test_a_new_run_shows_what_changed_and_which_labels_it_doubts(client, folder,
     assert listed(client, among='doubted') == ['a']
 
 
-def test_the_most_alike_are_of_other_files_and_one_of_each(catalogue):
+def test_the_most_alike_are_of_other_scenes_and_one_of_each(catalogue):
     names = [entry.segment.name for entry in catalogue.most_like(catalogue.videos[0], 9)]
-    assert names == ['b.avi', 'c.avi', 'd.avi', 'long.avi@0-2s', CLIPS[4]]
+    assert names == ['b.avi', 'c.avi', 'd.avi', 'long.avi@0-2s', 'long.avi@15-17s', CLIPS[4]]
 
 
 @pytest.mark.parametrize('is_held_out', [True, False])
