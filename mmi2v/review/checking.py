@@ -9,8 +9,8 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..fileio.atomic import read_json, write_json
+from ..visualization.catalogue import Entry
 from ..visualization.overview import outcome_of
-from .catalogue import Entry
 from .verdicts import LEFT_OUT, Verdicts
 
 _FILE = '.check.json'

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import flask
 import jinja2
 
+from ..visualization.catalogue import Entry
 from ..visualization.templating import make_environment
-from .catalogue import Entry
 from .folder import ReviewedFolder
 from .media import Media
 from .retraining import Retrainer

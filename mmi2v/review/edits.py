@@ -7,8 +7,8 @@ from ..errors import InputError
 from ..fileio.items import untimed_name
 from ..fileio.label_file import GivenLabel
 from ..structures.segment import Segment
+from ..visualization.catalogue import file_of
 from ..visualization.track import Band, Track, painted
-from .catalogue import file_of
 
 Rows = dict[str, list[GivenLabel]]  # all the rows about each video, by its digest
 

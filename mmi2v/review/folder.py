@@ -15,9 +15,9 @@ from ..fileio.label_file import LabelFile, tie_to_content
 from ..fileio.labels import NONE
 from ..fileio.store import digest_of
 from ..fileio.tables import unescape
+from ..visualization.catalogue import CATALOGUE, read_catalogue
 from ..visualization.overview import outcome_of
 from ..visualization.text import printable
-from .catalogue import CATALOGUE, read_catalogue
 from .edits import Rows, by_video
 from .verdicts import Verdicts
 

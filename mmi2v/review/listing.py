@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass, fields
 from ..errors import require_choice
 from ..fileio.items import normalise
 from ..fileio.tables import read_number
+from ..visualization.catalogue import Entry
 from ..visualization.overview import outcome_of
-from .catalogue import Entry
 from .verdicts import Verdicts
 
 LISTS = dict(

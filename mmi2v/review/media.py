@@ -21,8 +21,8 @@ from ..fileio.identity import identify, state_of
 from ..fileio.playhead import Playhead
 from ..fileio.store import FrameStore, naming_a_lost_file
 from ..structures.segment import Segment
+from ..visualization.catalogue import file_of
 from ..visualization.pictures import cover_frame, jpeg
-from .catalogue import file_of
 
 _SHORT_SIDE = 360
 _STILL_SIDE = 480

@@ -9,8 +9,8 @@ from flask import request, url_for
 from werkzeug import Response
 
 from ..fileio.labels import NONE
+from ..visualization.catalogue import Entry, file_of
 from ..visualization.class_counts import tally
-from .catalogue import Entry, file_of
 from .checking import read_check
 from .context import current, entry_named, render
 from .listing import LISTS, ORDERS, STATUSES, Query

@@ -1,20 +1,19 @@
 """A run's catalogue as it looks with a person's latest labels laid over it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain
 
 from ..errors import InputError, suggest
 from ..fileio.items import normalise, untimed_name
-from ..fileio.label_file import GivenLabel, as_spans, as_table, label_text
+from ..fileio.label_file import GivenLabel, as_table, label_text
 from ..fileio.labels import NONE
 from ..predictions import Prediction, as_given
 from ..timelines.formats import Event
+from ..visualization.catalogue import Catalogue, Entry
 from ..visualization.overview import Overview, outcome_of
 from ..visualization.text import printable
 from ..visualization.track import Band, Track
-from .catalogue import Catalogue, Entry, file_of
 
 LEFT_OUT = ''  # the label of a video that a person has taken out of training
 
@@ -45,7 +44,7 @@ class Verdicts:
         return as_given(entry.row, label) if label else entry.row
 
     def track_of(self, entry: Entry) -> Track:
-        return corrected_track(entry, self.given_rows, self.classes)
+        return entry.corrected_track(self.given_rows, self.classes)
 
     def is_doubted(self, entry: Entry) -> bool:
         label = self.label_of(entry)
@@ -100,16 +99,3 @@ class Verdicts:
         table = as_table(self.given_rows, segments, self.classes)
         texts = (label_text(number, self.classes) for number in table.labels.tolist())
         return dict(zip(table.keys.tolist(), texts, strict=True))
-
-
-def corrected_track(
-    entry: Entry, given_rows: Sequence[GivenLabel], classes: Sequence[str]
-) -> Track:
-    """A recording's timeline, with the times that a person has labelled."""
-    assert entry.track
-    digests = {entry.segment.digest, file_of(entry.segment)}
-    spans = as_spans([row for row in given_rows if row.digest in digests], classes)
-    return entry.track.under(
-        Band(start, end, label_text(number, classes), 1.0, is_given=True)
-        for start, end, number in chain(*spans.values())
-    )

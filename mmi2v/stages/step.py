@@ -41,6 +41,9 @@ class Step:
     def check_data(self, stage: 'Stage') -> None:
         """The same once ``stage.domains`` is there, before any stage starts."""
 
+    def warm_up(self, stage: 'Stage') -> None:
+        """Cache what depends on the classes alone, while a person is still labelling."""
+
     def inputs(self, stage: 'Stage') -> list[object]:
         """All that decides its result, but for settings and code. A change redoes the stage."""
         return stage.whole_data()

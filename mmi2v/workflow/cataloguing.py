@@ -11,14 +11,14 @@ from ..fileio.domains import Domain
 from ..fileio.label_file import GivenLabel
 from ..fileio.labels import NONE
 from ..predictions import Prediction, to_predictions
-from ..review.catalogue import Catalogue, Doubt, Entry, file_of
-from ..review.doubts import find_rivals
 from ..stages import Stage
 from ..structures.segment import Segment
 from ..structures.tables import NONE_LABEL, Scores, keys_of
 from ..timelines.timeline import build_timelines
+from ..visualization.catalogue import Catalogue, Doubt, Entry, file_of
 from ..visualization.gallery import spread
 from ..visualization.track import Band, Track
+from .doubts import find_rivals
 
 _EXAMPLES = 300
 

@@ -14,11 +14,10 @@ from ..fileio.label_file import LabelFile, label_text
 from ..models.heads.kinds import FramewiseHead
 from ..models.recognizers.two_stream import streams_of
 from ..predictions import Prediction
-from ..review.catalogue import Catalogue
-from ..review.verdicts import corrected_track
 from ..stages import Stage
 from ..structures.segment import Segment
 from ..structures.tables import NO_LABEL
+from ..visualization.catalogue import Catalogue
 from ..visualization.gallery import spread
 from ..visualization.pictures import cover_frame
 from ..visualization.report import render_report
@@ -50,7 +49,7 @@ def write_report(
     given_rows = on_main(LabelFile(work.path).read)
     answers = [None if at is None else label_text(at, last.classes) for at in scorer.answers]
     videos = [
-        Video(row, answer or None, entry.track and corrected_track(entry, given_rows, last.classes))
+        Video(row, answer or None, entry.track and entry.corrected_track(given_rows, last.classes))
         for row, answer, entry in zip(predictions, answers, catalogue.videos, strict=True)
     ]
     before, after = _embeddings(last)

@@ -13,12 +13,12 @@ from ..fileio.store import digest_of
 from ..fileio.tables import format_csv
 from ..log import logger
 from ..predictions import Prediction, events_of, format_predictions, format_scores, to_predictions
-from ..review.catalogue import write_catalogue
 from ..stages import Stage
 from ..structures.segment import Segment
 from ..structures.tables import Labels, Ranking
 from ..timelines.formats import format_events
 from ..timelines.timeline import build_timelines
+from ..visualization.catalogue import write_catalogue
 from .cataloguing import build_catalogue
 from .corrections import take_edits
 from .editable_tables import EditableTable, WrittenRow

@@ -13,7 +13,7 @@ from ..engine.processes import from_all_ranks, is_main, on_each_node, on_main, s
 from ..errors import DownloadError, InputError, explained
 from ..fileio.added_classes import added_classes, keep_added_classes
 from ..fileio.atomic import read_json, write_json
-from ..fileio.domains import Domains, Listing, list_domains, load_domains
+from ..fileio.domains import Domain, Domains, Listing, list_domains, load_domains
 from ..fileio.store import digest_of
 from ..log import also_log_to, logger
 from ..stages import Stage
@@ -102,7 +102,12 @@ class StagedRunner:
         """Build the frozen encoders among the ``shared`` parts, and read what a run compares."""
         self.work.note_on_model()
         listing = list_domains(self.run.data, leave_out=[self.work.path])
-        for stage in self._build_stages(listing.classes + self._added_classes(listing)):
+        classes = listing.classes + self._added_classes(listing)
+        unread = Domain([])
+        for stage in self._build_stages(classes):
+            stage.domains = Domains(classes, unread, unread, unread, listing.descriptions)
+            for step in stage.steps:
+                step.warm_up(stage)
             if stage.settings.feature_cache:
                 settings_identity(stage)
                 editable_code(stage)

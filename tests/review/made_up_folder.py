@@ -16,8 +16,8 @@ from mmi2v.fileio.domains import examine_domain
 from mmi2v.fileio.store import FrameStore
 from mmi2v.fileio.windows import WindowSettings
 from mmi2v.predictions import Prediction
-from mmi2v.review.catalogue import Catalogue, Entry, write_catalogue
 from mmi2v.structures.segment import Segment
+from mmi2v.visualization.catalogue import Catalogue, Entry, write_catalogue
 from mmi2v.visualization.track import Band, Track
 
 HOSTILE = '"\'><img src=x onerror=document.title=1> {{7*7}} &amp; 猫'

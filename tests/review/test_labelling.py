@@ -11,10 +11,10 @@ from review.made_up_folder import CLASSES, CLIPS, HOSTILE, given, make_folder
 from mmi2v.fileio.added_classes import added_classes, keep_added_classes
 from mmi2v.fileio.domains import DataSettings
 from mmi2v.fileio.label_file import LabelFile
-from mmi2v.review.catalogue import Doubt
-from mmi2v.review.doubts import find_rivals
 from mmi2v.review.server import make_app, open_review
+from mmi2v.visualization.catalogue import Doubt
 from mmi2v.workflow.corrections import gather_labels
+from mmi2v.workflow.doubts import find_rivals
 from mmi2v.workflow.work_folder import WorkFolder
 
 

@@ -59,6 +59,10 @@ class EmbedNames(Step):
             raise DownloadError(f'{error} To ignore the names, give {without}.') from error
         _vocabulary(stage, matcher)  # weights that don't fit fail here
 
+    def warm_up(self, stage: Stage) -> None:
+        if stage.settings.name_model:
+            _names(stage, _matcher(stage))
+
     def inputs(self, stage: Stage) -> list[object]:
         weights = _identity(_matcher(stage)) if stage.settings.name_model else None
         return [*stage.whole_data(), weights]

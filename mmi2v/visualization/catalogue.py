@@ -1,9 +1,11 @@
-"""The file in which a run leaves all that the review page shows of it."""
+"""The file in which a run leaves all that its review page shows."""
 
 import json
 import zipfile
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,10 +13,12 @@ import numpy as np
 
 from ..errors import InputError
 from ..fileio.atomic import FORMAT_VERSION, atomic_write, require_known_format
+from ..fileio.cache import READING_ARRAYS
+from ..fileio.label_file import GivenLabel, as_spans, label_text
 from ..fileio.store import digest_of
 from ..predictions import COLUMNS, Prediction
 from ..structures.segment import Segment
-from ..visualization.track import Band, Track
+from .track import Band, Track
 
 CATALOGUE = '.catalogue.npz'
 
@@ -48,6 +52,16 @@ class Entry:
     def key(self) -> str:
         """Names it in links, and never names another video after the run has changed."""
         return digest_of([self.segment.name, self.segment.digest])[:16]
+
+    def corrected_track(self, given_rows: Sequence[GivenLabel], classes: Sequence[str]) -> Track:
+        """A recording's timeline, with the times that a person has labelled."""
+        assert self.track
+        digests = {self.segment.digest, file_of(self.segment)}
+        spans = as_spans([row for row in given_rows if row.digest in digests], classes)
+        return self.track.under(
+            Band(start, end, label_text(number, classes), 1.0, is_given=True)
+            for start, end, number in chain(*spans.values())
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +134,7 @@ def write_catalogue(folder: Path, catalogue: Catalogue) -> None:
 def read_catalogue(folder: Path) -> Catalogue:
     path = folder / CATALOGUE
     try:
-        with np.load(path) as file:
+        with READING_ARRAYS, np.load(path) as file:
             require_known_format(int(file['format_version']), path)
             content = json.loads(file['content'].tobytes())
             features = file['features'].astype(np.float32)
