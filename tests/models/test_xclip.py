@@ -5,6 +5,7 @@ import torch.nn.functional as F
 from mmi2v.models import FrozenFrames
 from mmi2v.models.backbones import XCLIP
 from mmi2v.models.backbones.motion import MOTION_WIDTH
+from mmi2v.models.names.xclip_text import XCLIPText
 
 
 @pytest.fixture(scope='module')
@@ -36,6 +37,15 @@ def test_the_video_embedding_is_that_of_transformers(published):
     expected = reference.get_video_features(clips).pooler_output
     embedding = model(clips.transpose(1, 2)).flatten(2).mean(2)
     torch.testing.assert_close(embedding, expected, atol=1e-4, rtol=1e-4)
+
+
+def test_the_text_embedding_is_that_of_transformers(published):
+    reference, folder = published
+    model = XCLIPText('xclip-test')
+    model.load_pretrained(folder)
+    tokens = F.pad(torch.tensor([[49406, 5, 49407, 0], [49406, 9, 700, 49407]]), (0, 73))
+    expected = reference.get_text_features(tokens).pooler_output
+    torch.testing.assert_close(model(tokens), expected, atol=1e-4, rtol=1e-4)
 
 
 def test_a_photo_is_a_still_video():

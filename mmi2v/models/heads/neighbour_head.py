@@ -9,6 +9,7 @@ from .kinds import OpenSetHead
 
 NEVER_NONE = -30.0
 _CLOSENESS_POWER = 4
+_SUREST = 6.0
 
 
 @MODELS.register_module()
@@ -23,7 +24,7 @@ class NeighbourHead(OpenSetHead):
     word_weights: Tensor
     word_bias: Tensor
     profiles: Tensor
-    familiarity_weights: Tensor
+    none_rule: Tensor
     centre: Tensor
     anchors: Tensor
     anchor_logits: Tensor
@@ -36,7 +37,7 @@ class NeighbourHead(OpenSetHead):
         self.register_buffer('word_weights', torch.zeros(1, in_channels))
         self.register_buffer('word_bias', torch.zeros(1))
         self.register_buffer('profiles', torch.ones(num_classes, 1))
-        self.register_buffer('familiarity_weights', torch.zeros(self.num_outputs))
+        self.register_buffer('none_rule', torch.zeros(2))
         self.register_buffer('centre', torch.zeros(in_channels))
         self.register_buffer('anchors', torch.zeros(1, in_channels))
         self.register_buffer('anchor_logits', torch.zeros(1, self.num_outputs))
@@ -65,7 +66,9 @@ class NeighbourHead(OpenSetHead):
         """``(N, D, T, H, W)`` to ``(N, C + 1)``."""
         features = x.flatten(2).mean(2)
         known = familiarity(F.linear(features, self.word_weights, self.word_bias), self.profiles)
-        own = self.fc_cls(features) + known[:, None] * self.familiarity_weights
+        own = self.fc_cls(features) + F.pad(
+            strangeness(known, self.none_rule), (self.num_classes, 0)
+        )
         cosines = F.normalize(features - self.centre, dim=1) @ self.anchors.T
         return with_neighbours(own, cosines, self.anchor_logits, self.rank_weights)
 
@@ -81,6 +84,14 @@ def familiarity(word_logits: Tensor, profiles: Tensor) -> Tensor:
     """
     overlaps = word_logits.softmax(1).sqrt() @ profiles.sqrt().T
     return overlaps.amax(1).clamp_min(1e-6).log()
+
+
+def strangeness(known: Tensor, rule: Tensor) -> Tensor:
+    """``(N, 1)`` log-odds of showing no class, from the familiarity and a slope and bias.
+
+    Words are never so sure that a person's labels can't overrule them.
+    """
+    return (rule[0] * known[:, None] + rule[1]).clamp(-_SUREST, _SUREST)
 
 
 def with_neighbours(own: Tensor, cosines: Tensor, theirs: Tensor, rank_weights: Tensor) -> Tensor:

@@ -8,9 +8,9 @@ import torch.nn.functional as F
 from mmaction.registry import TASK_UTILS
 from torch import Tensor
 
-from ...models.heads.neighbour_head import familiarity
+from ...models.heads.neighbour_head import familiarity, strangeness
 from ...stages import Stage, Step
-from ...structures.tables import NO_LABEL, NONE_LABEL, Features, Scores, Table
+from ...structures.tables import NO_LABEL, NONE_LABEL, Features, Scores
 from .fitting import class_means, weighted_mean
 from .link_neighbours import Graph
 from .tables import LinearMap, examples, given_labels, read_features, read_scores, target_keys
@@ -22,6 +22,7 @@ _NAME_SCALE = 10.0
 _WORD_SCALE = 8.0
 _WORD_OFFSET = 0.34
 _SPREAD = 0.18  # of the familiarity, among strangers and among the classes' own videos
+_TELLING_GAPS = (0.2, 0.35)  # two Gaussians that are closer can't be told from one
 _SHARES = (0.08, 0.9)  # a target without strangers doesn't promise that new videos have none
 
 
@@ -30,14 +31,6 @@ class Words(LinearMap):
     """The logits of a vocabulary's words, and each word's ``(V, C)`` share in the classes."""
 
     shares: np.ndarray
-
-
-@dataclass(frozen=True, eq=False)
-class NoneRule(Table):
-    """One row, which turns a video's familiarity into its log-odds of showing no class."""
-
-    slope: np.ndarray
-    bias: np.ndarray
 
 
 @TASK_UTILS.register_module()
@@ -72,11 +65,9 @@ class FindStrangers(Step):
             slope = 0.0
             share = ((given == NONE_LABEL).sum() + 0.01) / ((given != NO_LABEL).sum() + 2)
             bias = float(share.logit())
-        bias += self.bias
-        stage.write('none_rule', NoneRule(np.array(['none']), np.array([slope]), np.array([bias])))
-        stage.write(
-            'strangeness', Scores(target_keys(stage), (slope * known + bias)[:, None].numpy())
-        )
+        rule = torch.tensor([slope, bias + self.bias])
+        stage.write('none_rule', Scores(np.array(['slope', 'bias']), rule.numpy()))
+        stage.write('strangeness', Scores(target_keys(stage), strangeness(known, rule).numpy()))
 
     def _describe(self, stage: Stage) -> tuple[Tensor, float]:
         """Each target video's familiarity, and a typical stranger's."""
@@ -115,7 +106,7 @@ def fit_mixture(known: Tensor, strangers_level: float, given: Tensor) -> tuple[f
 
     Two Gaussians of one spread are fitted by expectation-maximisation. The strangers' mean is
     held at ``strangers_level``, so a target without any is not split in two. Where the classes'
-    own videos are no more familiar than that, the slope is 0 and no video gets none.
+    own videos are hardly more familiar than that, words tell little, and the share stays low.
     """
     is_given = given != NO_LABEL
     is_none = (given == NONE_LABEL).float()
@@ -127,7 +118,8 @@ def fit_mixture(known: Tensor, strangers_level: float, given: Tensor) -> tuple[f
         bias = share.logit() - slope * (strangers_level + gap / 2)
         chances = torch.where(is_given, is_none, (slope * known + bias).sigmoid())
         own_level = weighted_mean(known, 1 - chances)
-        share = weighted_mean(chances, torch.ones(len(known)), prior_rows=5).clamp(*_SHARES)
+        share = weighted_mean(chances, torch.ones(len(known)), prior_rows=5)
+        share = share.clamp(_SHARES[0], np.interp(gap, _TELLING_GAPS, _SHARES))
     return float(slope), float(bias)
 
 

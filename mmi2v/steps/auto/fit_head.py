@@ -1,12 +1,12 @@
 from dataclasses import dataclass
 
 import torch
-import torch.nn.functional as F
 from mmaction.registry import TASK_UTILS
 
-from ...models.heads.neighbour_head import NEVER_NONE, NeighbourHead
+from ...models.heads.neighbour_head import NeighbourHead
 from ...stages import Stage, Step
-from .find_strangers import NoneRule, Words
+from ...structures.tables import Scores
+from .find_strangers import Words
 from .link_neighbours import Graph
 from .tables import LinearMap, model_part, read_scores
 
@@ -37,16 +37,14 @@ class FitHead(Step):
             anchor_logits=read_scores(stage, 'anchor_logits'),
             rank_weights=graph.rank_weights,
         )
-        is_none = F.one_hot(torch.tensor(head.num_classes)).float()
-        rule = stage.find('none_rule', NoneRule)
         weights, bias = stage.read('classifier', LinearMap).tensors()
-        head.set_linear(weights, bias + is_none * (rule.bias.item() if rule else NEVER_NONE))
-        if rule and (words := stage.find('words', Words)):
+        if stage.find('none_rule', Scores):
+            head.set_linear(weights, bias)
+            head.set_buffers(none_rule=read_scores(stage, 'none_rule'))
+        else:
+            head.set_linear(weights[:-1], bias[:-1])
+        if words := stage.find('words', Words):
             word_weights, word_bias = words.tensors()
-            head.set_buffers(
-                word_weights=word_weights,
-                word_bias=word_bias,
-                profiles=torch.from_numpy(words.shares.T),
-                familiarity_weights=is_none * rule.slope.item(),
-            )
+            profiles = torch.from_numpy(words.shares.T)
+            head.set_buffers(word_weights=word_weights, word_bias=word_bias, profiles=profiles)
         stage.record['facts']['calibrated'] = self.calibrated

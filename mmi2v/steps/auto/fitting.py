@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor
 
 
@@ -51,18 +50,3 @@ def minimise(loss: Callable[[Tensor], Tensor], start: Tensor) -> Tensor:
 
     optimizer.step(evaluate)
     return values.detach()
-
-
-def kernel_logistic_fit(logits: Tensor, labels: Tensor, kernel: Tensor) -> Tensor:
-    """Coefficients ``(G, C)`` of the likeliest change to some logits, given their labels.
-
-    The change is ``kernel @ coefficients``, with a Gaussian prior whose covariance is the kernel.
-    """
-    wanted = F.one_hot(labels, logits.shape[1]).float()
-    # The softmax's curvature is at most a half, so a step by this bound always gains.
-    step = torch.linalg.inv(torch.eye(len(kernel)) + kernel / 2)
-    coefficients = torch.zeros_like(logits)
-    for _ in range(100):
-        errors = wanted - (logits + kernel @ coefficients).softmax(1)
-        coefficients += step @ (errors - coefficients)
-    return coefficients

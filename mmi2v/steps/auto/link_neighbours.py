@@ -17,6 +17,7 @@ from .fitting import evenly_chosen
 from .tables import given_labels, in_training, read_features, target_keys
 
 ANCHOR_WEIGHT = 4.0  # of an anchor that equals a video, whose own evidence weighs 1
+_LINK_WEIGHT = 3.0  # the same among anchors
 _PRIOR_VIDEOS = 10
 _ROWS_AT_ONCE = 1024
 
@@ -94,7 +95,9 @@ class Graph:
     def diffusion(self) -> Tensor:
         """``(M, M)``, with rows that sum to 1: the inverse of 1 plus the graph's Laplacian."""
         cosines = (self.points[:, None] * self.points[self._nearest]).sum(2).clamp_min(0)
-        weights = torch.zeros(len(self.rows), len(self.rows)).scatter_(1, self._nearest, cosines)
+        weights = torch.zeros(len(self.rows), len(self.rows)).scatter_(
+            1, self._nearest, _LINK_WEIGHT * cosines.square()
+        )
         weights = (weights + weights.T) / 2
         return torch.cholesky_inverse(torch.linalg.cholesky((1 + weights.sum(1)).diag() - weights))
 
