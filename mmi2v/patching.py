@@ -13,8 +13,7 @@ def forwards_replaced(forwards: Mapping[nn.Module, Callable]) -> Iterator[None]:
     try:
         yield
     finally:
-        for module, forward in before.items():
-            if forward is None:
-                del vars(module)['forward']
-            else:
-                vars(module)['forward'] = forward
+        for module, earlier in before.items():
+            del vars(module)['forward']
+            if earlier:
+                vars(module)['forward'] = earlier

@@ -99,10 +99,10 @@ class StockTrainer:
         config = complete_model(
             stage.settings.model, len(stage.classes), stage.model.clip.height_width
         )
-        parts = dict(objectives=adaptor.objectives, banks=adaptor.memory.banks['rgb'])
-        self.model = nn.ModuleDict(
-            dict(recognizer=MODELS.build(without_weights(config)[0]), **copy.deepcopy(parts))
-        )
+        self.recognizer = MODELS.build(without_weights(config)[0])
+        self.objectives = copy.deepcopy(list(adaptor.active_objectives().values()))
+        self.banks = copy.deepcopy(adaptor.memory.banks_of('rgb'))
+        self.model = nn.ModuleList([self.recognizer, *self.objectives])
         self.model.to(get_device()).train()
         self.optimizer = build_optim_wrapper(self.model, stage.settings.optim_wrapper)
         self.batches: Iterator = iter(
@@ -115,24 +115,24 @@ class StockTrainer:
         )
 
     def step(self) -> None:
-        objectives = list(self.model.objectives.values())
+        objectives = self.objectives
         with self.optimizer.optim_context(self.model):
             branches = {}
             for name, (indices, data) in next(self.batches).items():
                 with torch.set_grad_enabled(any(name in each.reads for each in objectives)):
                     branches[name] = self._run(name, indices, data)
-        step = Iteration(branches, dict(self.model.banks), progress=0.5)
+        step = Iteration(branches, self.banks, progress=0.5)
         self.optimizer.update_params(
             sum(each.loss_weight * each(step)['loss'] for each in objectives)
         )
 
     def _run(self, name: str, indices: list[int], data: dict) -> Branch:
-        recognizer = self.model.recognizer
+        recognizer = self.recognizer
         inputs = recognizer.data_preprocessor(data, training=True)['inputs']
         maps, head_arguments = recognizer.extract_feat(inputs)
         logits = recognizer.cls_head(maps, **head_arguments)
         features = maps.flatten(2).mean(2)
         slots = torch.as_tensor(indices, device=logits.device)
-        if name in self.model.banks:
-            self.model.banks[name].write(slots, features.float(), logits.argmax(1))
+        if name in self.banks:
+            self.banks[name].write(slots, features.float(), logits.argmax(1))
         return Branch(features.float(), logits.float(), slots, slots % 2)

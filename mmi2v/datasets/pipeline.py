@@ -10,6 +10,7 @@ import torch
 from mmaction.datasets.transforms import PackActionInputs
 from mmaction.registry import TRANSFORMS
 
+from ..clips import ReadFeatures
 from ..clips.reading import ClipReader, ClipShape
 from ..clips.results import seeded, start_results
 from ..errors import InputError
@@ -32,13 +33,6 @@ class HoldsTransforms(Protocol):
     transforms: list[Transform]
 
 
-@runtime_checkable
-class ReadsFeatures(Protocol):
-    """A transform that reads one of the feature cache's views."""
-
-    cached_view: str
-
-
 class Pipeline:
     """A list of transforms whose random choices depend on two seeds alone.
 
@@ -52,7 +46,7 @@ class Pipeline:
             TRANSFORMS.build(step) if isinstance(step, dict) else step for step in steps
         ]
         nested = self.all_transforms()
-        self.cached_views = {step.cached_view for step in nested if isinstance(step, ReadsFeatures)}
+        self.cached_views = {step.cached_view for step in nested if isinstance(step, ReadFeatures)}
         self.has_foreign = any(not step.__module__.startswith('mmi2v.') for step in nested)
 
     def all_transforms(self) -> list[Transform]:

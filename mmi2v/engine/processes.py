@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from datetime import timedelta
 from functools import cache
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import torch
 import torch.distributed as dist
@@ -94,7 +94,7 @@ def _share(work: Callable[[], object], does_it: bool) -> list:
 @cache
 def _patient_group() -> dist.ProcessGroup:
     """Decoding a data set outlasts the usual time limit. A dead peer still shows at once."""
-    return dist.new_group(backend='gloo', timeout=timedelta(days=7))
+    return cast(dist.ProcessGroup, dist.new_group(backend='gloo', timeout=timedelta(days=7)))
 
 
 def _exit_with_launcher(launcher_pid: int) -> None:

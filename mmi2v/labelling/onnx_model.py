@@ -62,7 +62,7 @@ class OnnxModel:
         segment = Segment(name, Path(name), length=len(frames))
         small = [shrink(np.ascontiguousarray(frame), self._store.short_side) for frame in frames]
         scores = self._run(ClipReader(segment, self._store, _rgb=dict(enumerate(small))))
-        return decide(segment, scores, self._none(scores), self.classes)
+        return decide(segment, scores, float(self._none(scores)), self.classes)
 
     def _score(self, segments: Sequence[Segment]) -> tuple[np.ndarray, np.ndarray]:
         with ThreadPoolExecutor(usable_cores()) as pool:

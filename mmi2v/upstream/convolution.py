@@ -59,7 +59,7 @@ def _short_axes(module: Convolution, x: Tensor) -> list[bool]:
 
 def _convolve(module: Convolution, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     if not x.is_cpu or torch.jit.is_tracing():
-        return type(module)._conv_forward(module, x, weight, bias)
+        return _convolve_as_torch(module, x, weight, bias)
     in_bfloat16 = torch.is_autocast_enabled('cpu')
     if in_bfloat16 and not suits_bfloat16(module, x):
         with torch.autocast('cpu', enabled=False):
@@ -68,7 +68,13 @@ def _convolve(module: Convolution, x: Tensor, weight: Tensor, bias: Tensor | Non
         is_short_in_time = _short_axes(module, x)[0]
         if is_short_in_time and (in_bfloat16 or module.stride[0] > 1):
             return _convolve_short_clip(module, x, weight, bias)
-    return type(module)._conv_forward(module, x, weight, bias)
+    return _convolve_as_torch(module, x, weight, bias)
+
+
+def _convolve_as_torch(
+    module: Convolution, x: Tensor, weight: Tensor, bias: Tensor | None
+) -> Tensor:
+    return type(module)._conv_forward(module, x, weight, bias)  # type: ignore[arg-type]
 
 
 def _convolve_short_clip(

@@ -1,6 +1,6 @@
 """The only part of a run that sees the target's answers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -99,7 +99,9 @@ class Scorer:
 
         if known.any():
             path = stage.folder.selections
-            by_epoch = on_main(lambda: load_arrays(path)['by_epoch'] if path.exists() else [])
+            by_epoch: Iterable[np.ndarray] = on_main(
+                lambda: load_arrays(path)['by_epoch'] if path.exists() else []
+            )
             figures |= dict(purity=purity(labels.selected), purity_of_all=purity(known))
             figures['purity_by_epoch'] = [purity(selected) for selected in by_epoch]
         return figures

@@ -5,6 +5,7 @@ from functools import partial
 import torch
 import torch.nn.functional as F
 from mmaction.models.heads import BaseHead
+from mmaction.models.recognizers import BaseRecognizer
 from mmaction.registry import MODELS
 from mmaction.utils import SampleList
 from mmengine.logging import MessageHub
@@ -89,16 +90,17 @@ class DomainAdaptor(BaseModel):
         autocast: torch.dtype | None = None,
     ) -> None:
         super().__init__(data_preprocessor=_BranchPreprocessor())
-        self._unread_weights = None
-        if isinstance(recognizer, dict):
-            recognizer, self._unread_weights = build_uninitialised(recognizer)
-        self.recognizer = recognizer
+        built = (
+            build_uninitialised(recognizer) if isinstance(recognizer, dict) else (recognizer, None)
+        )
+        self.recognizer: BaseRecognizer = built[0]
+        self._unread_weights = built[1]
         self.autocast = autocast
-        repair_convolutions(recognizer)
+        repair_convolutions(self.recognizer)
 
         self.objectives = nn.ModuleDict()
         self.stream_of: dict[str, str] = {}
-        for stream in streams_of(recognizer):
+        for stream in streams_of(self.recognizer):
             for name, config in objectives.items():
                 if config is not None:
                     self._add_objective(name, MODELS.build(config), stream)
@@ -108,7 +110,7 @@ class DomainAdaptor(BaseModel):
         momenta = {each.teacher_momentum for each in everything if each.teacher_observes}
         if len(momenta) > 1:
             raise InputError('The objectives share one teacher, so they need one teacher_momentum.')
-        self.teacher = Teacher(recognizer, momenta.pop()) if momenta else None
+        self.teacher = Teacher(self.recognizer, momenta.pop()) if momenta else None
 
         self.branch_sets: dict[str, SetInfo] = {}
         self.memory = Memory()
@@ -187,10 +189,10 @@ class DomainAdaptor(BaseModel):
         return losses['loss'], {name: value.detach() for name, value in losses.items()}
 
     def val_step(self, data: dict) -> SampleList:
-        return self.recognizer.val_step(data)  # type: ignore[operator]
+        return self.recognizer.val_step(data)
 
     def test_step(self, data: dict) -> SampleList:
-        return self.recognizer.test_step(data)  # type: ignore[operator]
+        return self.recognizer.test_step(data)
 
     def _add_objective(self, name: str, objective: Objective, stream: str) -> None:
         streams = streams_of(self.recognizer)

@@ -44,4 +44,4 @@ def _run(block: nn.Module, forward: Callable, *args: object, **kwargs: object) -
         """BatchNorm must not count the batch twice."""
         return nullcontext(), statistics_held(block)
 
-    return checkpoint(forward, *args, use_reentrant=False, context_fn=contexts, **kwargs)
+    return checkpoint(partial(forward, **kwargs), *args, use_reentrant=False, context_fn=contexts)

@@ -100,7 +100,8 @@ class TrainingRunner(RepairedRunner):
         self.train_loop.monitor.flush(step)
         self._settle_weights()
         adaptor = self.adaptor
-        checkpoint = self.stage.model.checkpoint(adaptor.recognizer) | dict(
+        checkpoint = self.stage.model.checkpoint(adaptor.recognizer)
+        checkpoint.update(
             step=step,
             seconds=self.stage.record.get('seconds', 0) + time.monotonic() - self._started,
             history=self.train_loop.monitor.history,
