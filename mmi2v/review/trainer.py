@@ -23,9 +23,11 @@ if TYPE_CHECKING:
 
 def require_own_config(folder: Path) -> None:
     """A config is a program that names files to read and write, and folders get sent around."""
-    if not is_as_written(folder / 'config.py'):
+    path = folder / 'config.py'
+    # An export's config is written here too, but from settings that may have been sent.
+    if not is_as_written(path) or not path.read_bytes().startswith(b'# format_version:'):
         raise InputError(
-            f'{folder / "config.py"} is not as your own mmi2v wrote it, so the page will not run '
+            f'{path} is not as your own mmi2v wrote it, so the page will not run '
             'it. Your labels are saved. Run `mmi2v adapt SOURCE TARGET` once with this folder as '
             '--out, and retraining works from then on.'
         )

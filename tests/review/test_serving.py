@@ -10,6 +10,7 @@ from PIL import Image
 from review.made_up_folder import given, make_folder
 
 from mmi2v.errors import InputError
+from mmi2v.fileio.keeping import write_keeping
 from mmi2v.review.server import make_app, open_review
 
 
@@ -85,8 +86,12 @@ def test_a_sent_folder_shows_no_file_but_its_own_videos(client, folder, catalogu
         open_review(folder)
 
 
-def test_a_sent_config_is_never_run(client, folder, tmp_path):
-    (folder / 'config.py').write_text(f'open({str(tmp_path / "ran")!r}, "w")')
+@pytest.mark.parametrize('is_exported_here', [False, True])
+def test_a_sent_config_is_never_run(client, folder, tmp_path, is_exported_here):
+    text = f'open({str(tmp_path / "ran")!r}, "w")'
+    if is_exported_here:
+        write_keeping(tmp_path / 'export/config.py', text)
+    (folder / 'config.py').write_text(text if is_exported_here else f'# format_version: 2\n{text}')
     assert 'mmi2v adapt' in client.post('/T/retrain').json['error']
     assert not client.get('/T/state').json['is_busy'] and not (tmp_path / 'ran').exists()
 
