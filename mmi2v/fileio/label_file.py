@@ -7,9 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from ..errors import InputError
 from ..structures.segment import Segment
 from ..structures.tables import NO_LABEL, NONE_LABEL, PERSON, Labels
-from .items import untimed_name
+from .items import normalise, untimed_name
 from .keeping import write_keeping
 from .labels import NONE, class_numbers
 from .lists import read_rows
@@ -63,7 +64,10 @@ class LabelFile:
     def read(self) -> list[GivenLabel]:
         if not self.path.is_file() or not read_lines(self.path):
             return []
-        return [given_label(listed, cells) for listed, cells in read_rows(self.path)]
+        rows = read_rows(self.path)
+        if rows and not any('label' in cells for _, cells in rows):  # blank would mean "leave out"
+            raise InputError(f'{self.path} has no column called label.')
+        return [given_label(listed, cells) for listed, cells in rows]
 
     def update(self, rows: Sequence[GivenLabel], removed: Sequence[GivenLabel] = ()) -> None:
         """Add rows, in place of any about the same videos. They are on disk when this returns."""
@@ -203,7 +207,7 @@ def _names_by_content(segments: Sequence[Segment]) -> dict[str, list[str]]:
 
 def _content_cell(digest: str, path: str) -> str:
     """The letter keeps a spreadsheet from seeing a number. The end shows a retyped path."""
-    return f'v{digest}-{digest_of(path)[:4]}' if digest else ''
+    return f'v{digest}-{digest_of(normalise(path))[:4]}' if digest else ''
 
 
 def format_labels(rows: list[GivenLabel]) -> str:

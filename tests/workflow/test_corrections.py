@@ -161,6 +161,19 @@ def test_a_retyped_path_names_the_other_video(job):
     assert job.given() == {'005.mp4': label} and job.row('predictions.csv')['status'] == 'labelled'
 
 
+def test_a_label_file_that_lost_its_label_column_is_refused(tmp_path):
+    (tmp_path / 'labels.csv').write_text('path,content\na.mp4,\n')
+    with pytest.raises(InputError, match='no column called label'):
+        LabelFile(tmp_path).read()
+
+
+def test_a_row_stays_tied_when_its_accents_are_encoded_another_way(tmp_path):
+    file = LabelFile(tmp_path)
+    file.update([GivenLabel('caf\u00e9.mp4', 'run', '0123abcd')])
+    file.path.write_text(file.path.read_text('utf-8').replace('\u00e9', 'e\u0301'), 'utf-8')
+    assert [row.digest for row in file.read()] == ['0123abcd']
+
+
 def test_given_videos_join_the_source_where_no_stage_takes_pseudo_labels(clips, tmp_path):
     def run(name, label, **options):
         LabelFile(tmp_path / name).path.parent.mkdir()
