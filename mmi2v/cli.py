@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import os
 import sys
 from collections.abc import Sequence
 from functools import partial
@@ -75,7 +76,14 @@ def _parser() -> argparse.ArgumentParser:
     add = reader('review', _review, 'watch, label and retrain on a local page').add_argument
     add('--port', type=int, default=0, metavar='N', help='default: any free one')
 
-    add_labelling_arguments(reader('predict', _predict, 'label new videos, and print CSV rows'))
+    predicting = reader('predict', _predict, 'label new videos, and print CSV rows')
+    add_labelling_arguments(predicting)
+    predicting.add_argument(
+        '--launcher',
+        choices=('none', 'pytorch', 'slurm', 'mpi'),
+        default='pytorch' if 'TORCHELASTIC_RUN_ID' in os.environ else 'none',
+        help='what started the processes that share the videos (torchrun is noticed)',
+    )
 
     add = reader('export', _export, 'write the model for use elsewhere').add_argument
     add(
@@ -116,7 +124,7 @@ def _review(given: argparse.Namespace) -> None:
 
 
 def _predict(given: argparse.Namespace) -> None:
-    label_and_report(given, partial(label_listed, given.run))
+    label_and_report(given, partial(label_listed, given.run, launcher=given.launcher))
 
 
 def _export(given: argparse.Namespace) -> None:

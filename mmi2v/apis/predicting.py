@@ -27,13 +27,16 @@ def predict(run: PathLike, videos: PathLike | Iterable[PathLike]) -> list[Predic
     return list(label_listed(run, list_videos_to_label(videos)))
 
 
-def label_listed(run: PathLike, listed: Sequence[Segment]) -> Iterator[Prediction]:
-    """The rows as they are ready."""
+def label_listed(
+    run: PathLike, listed: Sequence[Segment], launcher: str = 'none'
+) -> Iterator[Prediction]:
+    """The rows as they are ready. Of a launcher's processes, only the first gives them."""
     from ..fileio.label_file import LabelFile
     from ..labelling.videos import Labeller
 
-    model, recognizer = open_run(run)
+    model, recognizer = open_run(run, launcher)
     from ..acceleration.allocator import keeping_freed_memory  # which imports torch
+    from ..engine.processes import is_main
 
     def score(segments: Sequence[Segment]) -> tuple['np.ndarray', 'np.ndarray']:
         with keeping_freed_memory():
@@ -42,15 +45,18 @@ def label_listed(run: PathLike, listed: Sequence[Segment]) -> Iterator[Predictio
 
     given = LabelFile(Path(run).expanduser()).read()
     windows = model.run.window_settings()
-    return Labeller(model.classes, model.store, windows, score, given).rows(listed)
+    rows = Labeller(model.classes, model.store, windows, score, given).rows(listed)
+    return (row for row in rows if launcher == 'none' or is_main())
 
 
-def open_run(run: PathLike) -> tuple['StageModel', 'nn.Module']:
+def open_run(run: PathLike, launcher: str = 'none') -> tuple['StageModel', 'nn.Module']:
     """A finished run's last stage and its recognizer. No code in the folder is run."""
     folder = Path(run).expanduser()
     if not (folder / 'model.pth').is_file():
         raise InputError(f'{folder.absolute()} is no finished run: it has no model.pth.')
 
+    from ..engine.processes import start_processes
     from ..workflow.trained_model import open_trained
 
+    start_processes(launcher, {})
     return open_trained(folder)

@@ -1,5 +1,7 @@
 import json
+import os
 import shutil
+import socket
 import subprocess
 import sys
 
@@ -66,6 +68,27 @@ def test_predict_repeats_the_runs_rows_from_an_empty_cache(adapted, tmp_path, mo
     assert (row['path'], float(row['confidence'])) == ('004.mp4', alone.confidence)
     main(['predict', str(folder), str(target)])
     assert capfd.readouterr().out == (folder / 'predictions.csv').read_text()
+
+
+def test_two_nodes_share_the_encoding_and_print_one_nodes_rows(adapted, tmp_path):
+    folder, target = adapted
+    with socket.socket() as probe:
+        probe.bind(('127.0.0.1', 0))
+        meeting = ['--master-addr=127.0.0.1', f'--master-port={probe.getsockname()[1]}']
+    torchrun = [sys.executable, '-m', 'torch.distributed.run', '--nnodes=2', *meeting]
+    nodes = [
+        subprocess.Popen(
+            [*torchrun, f'--node-rank={node}', '-m', 'mmi2v', 'predict', folder, target],
+            env=dict(os.environ, MMI2V_CACHE=str(tmp_path / node)),
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        for node in '01'
+    ]
+    printed = [node.communicate(timeout=400)[0] for node in nodes]
+    assert printed == [(folder / 'predictions.csv').read_text(), '']
+    encoded = [len(list((tmp_path / node / 'features').rglob('*.np*'))) for node in '01']
+    assert sum(encoded) == len(rows(folder / 'predictions.csv')) and min(encoded) > 0
 
 
 def test_predict_names_what_it_cannot_read(adapted, tmp_path):
