@@ -67,6 +67,12 @@ def tiny_xclip():
     return dict(pretrained=str(path), architecture='xclip-test')
 
 
+def with_names():
+    """The options with which `auto` reads the classes' names, as it does when shipped."""
+    backbone = {f'model.backbone.{key}': value for key, value in tiny_xclip().items()}
+    return backbone | {'stages.source.name_model': dict(type='NameMatcher')}
+
+
 def stand_in_options(config, data, steps=4, batch=4):
     """Paths, sizes and weights: all that has to change for a config to run on drawn data."""
     options = {

@@ -73,10 +73,11 @@ def plan(
     places = _distinct(data)
     if len({_data_name(place) for place in places}) < len(places):
         raise InputError('Two of --data have the same name, so their runs would share a folder.')
+    places_or_own: Sequence[Path | None] = [*places] or [None]
     experiments = []
     for path in _distinct(paths):
         settings = _settings(load_config(path), vary)
-        for setting, place in itertools.product(settings, places or [None]):
+        for setting, place in itertools.product(settings, places_or_own):
             config = load_config(path)
             config.pop('sweep', None)
             if place:

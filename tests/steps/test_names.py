@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 import torch
-from support import rows, stand_in, tiny_xclip, train
+from support import rows, stand_in, tiny_xclip, train, with_names
 
 import mmi2v
 from mmi2v.errors import InputError
@@ -14,11 +14,6 @@ from mmi2v.models.names.prompts import as_gerund, as_words
 from mmi2v.stages.files import load_arrays
 
 AUTO = 'recipes/auto.py'
-
-
-def with_names():
-    backbone = {f'model.backbone.{key}': value for key, value in tiny_xclip().items()}
-    return backbone | {'stages.source.name_model': dict(type='NameMatcher')}
 
 
 def table(work, name):

@@ -7,7 +7,7 @@ import pytest
 import torch
 from demanding_objective import AsksForEverything
 from mmengine.hooks import Hook
-from support import rows, same_weights, stand_in, train, weights
+from support import rows, same_weights, stand_in, train, weights, with_names
 
 from mmi2v.datasets import CrossDomainDataset
 from mmi2v.errors import InputError, TrainingError
@@ -261,10 +261,8 @@ def test_shuffling_the_answers_changes_nothing_but_the_scores(clips, tmp_path, r
             'data.answers': str(listed),
             'data.target_root': str(clips / 'target'),
         }
-        train(
-            stand_in(f'recipes/{recipe}.py', clips, data | {'val_cfg': dict(times=1)}),
-            tmp_path / name,
-        )
+        options = data | {'val_cfg': dict(times=1)} | (with_names() if recipe == 'auto' else {})
+        train(stand_in(f'recipes/{recipe}.py', clips, options), tmp_path / name)
     right, shuffled = tmp_path / 'right', tmp_path / 'shuffled'
     for path in (*right.rglob('*.pth'), *right.rglob('*.csv'), *right.glob('*/tables/*')):
         twin = shuffled / path.relative_to(right)

@@ -140,5 +140,5 @@ def _build_encoder(
     options: dict = dict(img_size=size) if has_fixed_size else {}
     model = timm.create_model(architecture, num_classes=0, **options)
     trained_with = timm.data.resolve_model_data_config(model)
-    width = getattr(model, 'head_hidden_size', model.num_features)
+    width: int = getattr(model, 'head_hidden_size', 0) or vars(model)['num_features']
     return model, width, {name: trained_with[name] for name in ('mean', 'std')}

@@ -153,7 +153,7 @@ class _FrameIntegrator(nn.Module):
         self.layers = nn.ModuleList([Block(width)])
 
     def forward(self, frames: Tensor) -> Tensor:
-        positions = self.position_embedding
+        positions: Tensor = self.position_embedding
         is_photo = frames.shape[1] == 1
         if not is_photo and frames.shape[1] != _TRAINED_FRAMES:
             positions = F.interpolate(positions.mT, frames.shape[1], mode='linear').mT

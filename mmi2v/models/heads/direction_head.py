@@ -1,5 +1,3 @@
-from typing import Any
-
 from mmaction.models.heads import BaseHead
 from mmaction.registry import MODELS
 from torch import Tensor, nn
@@ -13,13 +11,13 @@ class DirectionHead(BaseHead):
     classes.
     """
 
-    def __init__(self, num_classes: int, in_channels: int, **kwargs: Any) -> None:
+    def __init__(self, num_classes: int, in_channels: int, **kwargs: object) -> None:
         super().__init__(num_classes, in_channels, **kwargs)
         self.fc_cls = nn.Linear(in_channels, num_classes, bias=False)
 
     def init_weights(self) -> None:
         nn.init.zeros_(self.fc_cls.weight)
 
-    def forward(self, x: Tensor, **kwargs: Any) -> Tensor:
+    def forward(self, x: Tensor, **kwargs: object) -> Tensor:
         """``(N, D, T, H, W)`` to ``(N, C)``."""
         return self.fc_cls(x.flatten(2).mean(2))

@@ -84,6 +84,8 @@ class RelationHead(BaseHead):
 class _Scale(nn.Module):
     """The relation among ``size`` moments, summed over a few evenly chosen tuples of them."""
 
+    tuples: Tensor
+
     def __init__(self, size: int, segments: int) -> None:
         super().__init__()
         tuples = list(itertools.combinations(range(segments), size))

@@ -5,7 +5,6 @@ import mmap
 import re
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlparse
 
 import torch
@@ -67,15 +66,15 @@ def read_weights(name: str) -> dict[str, Tensor]:
     return {_WRAPPERS.sub('', key): value for key, value in tensors}
 
 
-def with_weights_by_content(config: Any) -> Any:
+def with_weights_by_content(config: dict) -> dict:
     """``config`` with each name of weights replaced by a digest of the file."""
-    if not isinstance(config, dict):
-        return config
     result = dict(config)
     for key, value in config.items():
         if key in ('pretrained', 'checkpoint', 'load_from') and isinstance(value, str):
             result[key] = _content_of(value)
-        elif not (key == 'model' and config.get('load_from')):  # its own weights go unread
+        elif key == 'model' and config.get('load_from'):  # its own weights go unread
+            continue
+        elif isinstance(value, dict):
             result[key] = with_weights_by_content(value)
     return result
 

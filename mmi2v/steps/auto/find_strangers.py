@@ -119,7 +119,7 @@ def fit_mixture(known: Tensor, strangers_level: float, given: Tensor) -> tuple[f
         chances = torch.where(is_given, is_none, (slope * known + bias).sigmoid())
         own_level = weighted_mean(known, 1 - chances)
         share = weighted_mean(chances, torch.ones(len(known)), prior_rows=5)
-        share = share.clamp(_SHARES[0], np.interp(gap, _TELLING_GAPS, _SHARES))
+        share = share.clamp(_SHARES[0], float(np.interp(gap, _TELLING_GAPS, _SHARES)))
     return float(slope), float(bias)
 
 
