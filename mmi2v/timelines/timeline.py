@@ -113,4 +113,10 @@ def _overwritten(stretches: list[Stretch], given: Span) -> list[Stretch]:
     column = width - 1 if given[2] == NONE_LABEL else given[2]
     before = [part._replace(end=min(part.end, start)) for part in stretches if part.start < start]
     after = [part._replace(start=max(part.start, end)) for part in stretches if part.end > end]
-    return [*before, Stretch(start, end, column, np.eye(1, width, column, np.float32)[0]), *after]
+    certain = np.eye(1, width, column, np.float32)[0]
+    # Labels of neighbouring windows overlap, and make one stretch.
+    if before and np.array_equal(before[-1].chances, certain):
+        start = before.pop().start
+    if after and np.array_equal(after[0].chances, certain):
+        end = after.pop(0).end
+    return [*before, Stretch(start, end, column, certain), *after]

@@ -48,7 +48,7 @@ class Scorer:
         self._given_keys = set(given.keys[given.is_given].tolist()) if given else set()
         self.answers = self._answers(test.everything)
         self.scored = sum(answer is not None for answer in self.answers)
-        self.given = sum(segment.digest in self._given_keys for segment in test.everything)
+        self.given = sum(map(self._has_given, test.everything))
         self._stage_figures: dict[str, Figures] = {}
 
     def score(self, outputs: Outputs) -> Figures:

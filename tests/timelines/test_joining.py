@@ -74,7 +74,7 @@ def test_a_recording_is_the_class_of_most_of_its_labelled_time():
 
 
 def test_a_persons_spans_are_kept_exactly():
-    timeline = timeline_of('aaaaaaaaa', [(2.25, 3, 1), (8, math.inf, NONE_LABEL)])
+    timeline = timeline_of('aaaaaaaaa', [(2.25, 2.8, 1), (2.5, 3, 1), (8, math.inf, NONE_LABEL)])
     events = [event[1:] for event in timeline.events(CLASSES)]
     assert events == [(0, 2.25, 'a', 0.9), (2.25, 3, 'b', 1), (3, 8, 'a', 0.9)]
 

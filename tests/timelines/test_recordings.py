@@ -136,7 +136,7 @@ def test_a_label_with_times_changes_that_time_alone(run, data, tmp_path):
     work = shutil.copytree(run, tmp_path / 'run')
     (tmp_path / 'mine.csv').write_text('path,start,end,label\nother.mp4,0.5,8.25,red')
     metrics = train(config_for(data, **{'data.labels': str(tmp_path / 'mine.csv')}), work)
-    assert metrics['scored'] == 2
+    assert (metrics['scored'], metrics['given']) == (2, 1)
     assert [row['status'] for row in rows(work / 'predictions.csv')] == ['labelled'] * 3
     (prediction,) = mmi2v.predict(work, data / 'target/other.mp4')
     assert prediction.label == 'red'
