@@ -11,6 +11,7 @@ from mmengine.registry import init_default_scope
 from torch import Tensor, nn
 
 from ..acceleration.layout import use_channels_last
+from ..acceleration.undrawn_weights import UndrawnWeights
 from ..clips.reading import ClipShape
 from ..datasets import SegmentDataset
 from ..datasets.cross_domain_dataset import SingleView
@@ -98,7 +99,8 @@ class StageModel:
             recognizer = self.starting_recognizer()
             self.load_into(recognizer, checkpoint, source)
             return recognizer
-        recognizer = self._build(pretrained=False)
+        with UndrawnWeights():
+            recognizer = self._build(pretrained=False)
         self.load_into(recognizer, checkpoint, source)
         return self._placed(revert_sync_batchnorm(recognizer))
 

@@ -10,6 +10,7 @@ from torch import nn
 
 from mmi2v.acceleration import allocator, linear
 from mmi2v.acceleration.fusing import FusedBlocks
+from mmi2v.acceleration.undrawn_weights import UndrawnWeights
 from mmi2v.engine.inference import Predictor
 from mmi2v.models.recognizers.building import build_recognizer
 
@@ -31,6 +32,15 @@ def test_the_fast_linear_layer_gives_the_same_and_keeps_gradients(backbone, bias
             fast = layer(rows)
     assert tracked.requires_grad
     torch.testing.assert_close(fast, layer(rows))
+
+
+def test_only_parameters_go_undrawn_and_only_inside_the_block():
+    before = torch.get_rng_state()
+    with UndrawnWeights():
+        nn.Linear(8, 8), nn.Embedding(8, 8), nn.Conv3d(2, 2, 3)
+        assert torch.get_rng_state().equal(before)
+        assert nn.init.uniform_(torch.zeros(3), 1, 2).min() >= 1
+    assert nn.init.uniform_(nn.Parameter(torch.zeros(3)), 1, 2).min() >= 1
 
 
 @pytest.mark.filterwarnings('ignore::torch.jit.TracerWarning')
