@@ -5,17 +5,22 @@ from collections.abc import Iterator, Sequence
 
 from ..log import logger
 from .apart import start_quietly
+from .commands import Commands
 from .loading import make_720p, time_loading
 from .overhead import time_objectives
 from .timing import Row
 from .training import Workload, time_predicting, time_training
 
 
-def measure(names: Sequence[str], workload: Workload) -> Iterator[tuple[str, Row]]:
+def measure(
+    names: Sequence[str], workload: Workload, commands: Commands | None
+) -> Iterator[tuple[str, Row]]:
     start_quietly()
     for name in names:
-        if name == 'load_720p' and not shutil.which('ffmpeg'):
-            logger.error('load_720p is left out: it needs ffmpeg on PATH to make its videos.')
+        if name in ('load_720p', 'label_recording') and not shutil.which('ffmpeg'):
+            logger.error(f'{name} is left out: it needs ffmpeg on PATH to make its videos.')
+        elif commands and name.startswith(('label_', 'adapt_')):
+            yield name, commands.measure(name)
         else:
             yield name, _measure(name, workload)
 
