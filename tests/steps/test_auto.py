@@ -12,6 +12,7 @@ from mmi2v.models.backbones.motion import MOTION_WIDTH
 from mmi2v.models.heads.neighbour_head import NeighbourHead, open_set_probabilities
 from mmi2v.steps import StatA, TransCLIP, auto
 from mmi2v.steps.auto.embed_names import ridge_fit
+from mmi2v.steps.auto.rank_for_labelling import most_telling
 from mmi2v.steps.auto.tables import LinearMap
 from mmi2v.structures.tables import NO_LABEL, NONE_LABEL, PERSON, Features, Labels, keys_of
 
@@ -218,6 +219,15 @@ def test_strangers_get_none_whatever_their_share_and_so_do_new_kinds(strangers):
     assert accuracy(stage, *world.target([0, 1, 2, 3, UNSEEN] * 4)) > 0.95
 
 
+def test_a_lone_odd_video_is_no_sign_of_strangers_but_a_new_one_like_it_gets_none():
+    world = World()
+    videos, _ = world.target([0, 1, 2, 3] * 5, clips=1)
+    odd, _ = world.target([30], clips=1)
+    stage = adapted(world, torch.cat([videos, odd]))
+    assert stage.tables['none_discount'].values < -5
+    assert stage.labels(world.target([31], clips=1)[0]) == NONE_LABEL
+
+
 def test_one_setting_moves_the_balance_of_none_and_one_turns_it_off():
     world = World()
     videos, _ = world.target([0, 1, 2, 3, *STRANGERS] * 2, signal=0.6)
@@ -249,6 +259,23 @@ def test_the_first_videos_to_label_correct_the_others():
     assert accuracy(first, videos[others], answers[others]) < 0.95
     assert accuracy(second, videos[others], answers[others]) == 1
     assert set(second.given.positions(second.tables['to_label'].keys)) == set(others)
+
+
+def test_each_pick_leaves_the_least_variance_that_any_could():
+    torch.manual_seed(0)
+    points = F.normalize(torch.randn(20, 6), dim=1)
+    is_given = torch.arange(20) < 2
+    weights = torch.rand(20) * ~is_given
+
+    def variance_left(rows):
+        precision = torch.eye(6) + points[rows].T @ points[rows] / 0.3
+        return weights @ (points @ precision.inverse() @ points.T).diag()
+
+    known = [0, 1]
+    for pick in most_telling(points, weights, is_given, 6):
+        others = set(range(20)) - set(known)
+        assert pick == min(others, key=lambda row: variance_left([*known, row]))
+        known.append(pick)
 
 
 def test_a_few_corrections_reach_the_videos_like_them():

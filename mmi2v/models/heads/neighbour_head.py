@@ -9,7 +9,7 @@ from .kinds import OpenSetHead
 
 NEVER_NONE = -30.0
 _CLOSENESS_POWER = 4
-_SUREST = 6.0
+SUREST = 6.0
 
 
 @MODELS.register_module()
@@ -91,7 +91,7 @@ def strangeness(known: Tensor, rule: Tensor) -> Tensor:
 
     Words are never so sure that a person's labels can't overrule them.
     """
-    return (rule[0] * known[:, None] + rule[1]).clamp(-_SUREST, _SUREST)
+    return (rule[0] * known[:, None] + rule[1]).clamp(-SUREST, SUREST)
 
 
 def with_neighbours(own: Tensor, cosines: Tensor, theirs: Tensor, rank_weights: Tensor) -> Tensor:

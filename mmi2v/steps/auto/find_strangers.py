@@ -23,6 +23,7 @@ _WORD_SCALE = 8.0
 _WORD_OFFSET = 0.34
 _SPREAD = 0.18  # of the familiarity, among strangers and among the classes' own videos
 _TELLING_GAPS = (0.2, 0.35)  # two Gaussians that are closer can't be told from one
+_ODD_VIDEOS = 2  # so many unfamiliar videos are expected among the classes' own
 _SHARES = (0.08, 0.9)  # a target without strangers doesn't promise that new videos have none
 
 
@@ -43,12 +44,15 @@ class FindStrangers(Step):
     the share of each is estimated. With no name model there are no words, and only a person's
     labels tell of strangers.
 
+    The rule for new videos always allows for some strangers. Where the target has fewer, the
+    ``none_discount`` lowers the log-odds of its own videos.
+
     Attributes:
         bias: Added to every video's log-odds. Above 0, more videos get none.
     """
 
     reads = ('names', 'vocabulary', 'name_trust', 'links')
-    writes = ('strangeness', 'words', 'none_rule')
+    writes = ('strangeness', 'words', 'none_rule', 'none_discount')
     adapts = True
 
     bias: float = 0.0
@@ -59,14 +63,16 @@ class FindStrangers(Step):
             known, strangers_level = self._describe(stage)
             graph = Graph.of(stage)
             settled = graph.settle(known[:, None])[:, 0]
-            slope, bias = fit_mixture(settled, strangers_level, given[graph.rows])
+            slope, bias, found = fit_mixture(settled, strangers_level, given[graph.rows])
+            discount = min(_log_odds(found) - _log_odds(_SHARES[0]), 0)
         else:
             known = torch.zeros(len(given))
-            slope = 0.0
+            slope = discount = 0.0
             share = ((given == NONE_LABEL).sum() + 0.01) / ((given != NO_LABEL).sum() + 2)
-            bias = float(share.logit())
+            bias = _log_odds(float(share))
         rule = torch.tensor([slope, bias + self.bias])
         stage.write('none_rule', Scores(np.array(['slope', 'bias']), rule.numpy()))
+        stage.write('none_discount', Scores(np.array(['anchors']), np.float32([discount])))
         stage.write('strangeness', Scores(target_keys(stage), strangeness(known, rule).numpy()))
 
     def _describe(self, stage: Stage) -> tuple[Tensor, float]:
@@ -101,8 +107,8 @@ def class_profiles(words: Tensor, embeddings: Tensor, labels: Tensor, trust: Ten
     return F.normalize(profiles, p=1, dim=1)
 
 
-def fit_mixture(known: Tensor, strangers_level: float, given: Tensor) -> tuple[float, float]:
-    """The slope and bias that turn familiarity into the log-odds of none.
+def fit_mixture(known: Tensor, strangers_level: float, given: Tensor) -> tuple[float, float, float]:
+    """The slope and bias that turn familiarity into the log-odds of none, and the share found.
 
     Two Gaussians of one spread are fitted by expectation-maximisation. The strangers' mean is
     held at ``strangers_level``, so a target without any is not split in two. Where the classes'
@@ -120,7 +126,12 @@ def fit_mixture(known: Tensor, strangers_level: float, given: Tensor) -> tuple[f
         own_level = weighted_mean(known, 1 - chances)
         share = weighted_mean(chances, torch.ones(len(known)), prior_rows=5)
         share = share.clamp(_SHARES[0], float(np.interp(gap, _TELLING_GAPS, _SHARES)))
-    return float(slope), float(bias)
+    found = (chances.sum() - _ODD_VIDEOS).clamp_min(0) / len(known)
+    return float(slope), float(bias), float(found)
+
+
+def _log_odds(share: float) -> float:
+    return float(torch.tensor(share).logit(eps=1e-4))
 
 
 def _likeness(words: Tensor, vocabulary_size: int) -> Tensor:

@@ -44,14 +44,20 @@ def most_telling(points: Tensor, weights: Tensor, is_given: Tensor, count: int) 
     noisy = known[:, is_given] + _LABEL_NOISE * torch.eye(len(known))
     covariance -= known.T @ torch.linalg.solve(noisy, known)
     weights = weights * ~is_given
+    gains = covariance.square() @ weights
+    variances = covariance.diag() + _LABEL_NOISE
     is_taken = is_given.clone()
+    # What each pick explains. The covariance that is left is never formed, to keep a pick cheap.
+    explained = torch.zeros(min(count, int((~is_given).sum())), len(points))
     picks = []
-    for _ in range(min(count, int((~is_given).sum()))):
-        variances = covariance.diag() + _LABEL_NOISE
-        gains = covariance.square() @ weights / variances
-        pick = int(gains.masked_fill(is_taken, -1).argmax())
-        column = covariance[pick].clone()
-        covariance.addr_(column, column, alpha=-1 / float(variances[pick]))
+    for number in range(len(explained)):
+        pick = int((gains / variances).masked_fill(is_taken, -torch.inf).argmax())
+        column = (covariance[pick] - explained[:, pick] @ explained) / variances[pick].sqrt()
+        weighted = weights * column
+        overlaps = covariance @ weighted - (explained @ weighted) @ explained
+        gains += column.square() * (column @ weighted) - 2 * column * overlaps
+        variances -= column.square()
+        explained[number] = column
         is_taken[pick] = True
         picks.append(pick)
     return picks

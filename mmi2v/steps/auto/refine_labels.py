@@ -6,7 +6,7 @@ import torch.nn.functional as F
 from mmaction.registry import TASK_UTILS
 from torch import Tensor
 
-from ...models.heads.neighbour_head import NEVER_NONE, open_set_probabilities
+from ...models.heads.neighbour_head import NEVER_NONE, SUREST, open_set_probabilities
 from ...stages import Stage, Step
 from ...structures.tables import NO_LABEL, NONE_LABEL, Labels, Scores
 from .corrections import learn_from_labels
@@ -45,7 +45,8 @@ class RefineLabels(Step):
         change = F.pad(learned.weights, (0, 0, 0, 1))
         settled[:, :-1] = learned.logits
         if stage.find('strangeness', Scores):
-            change[-1:], settled[:, -1:] = _learn_none(graph, settled[:, -1:], given)
+            log_odds = settled[:, -1:] + read_scores(stage, 'none_discount')
+            change[-1:], settled[:, -1:] = _learn_none(graph, log_odds.clamp_min(-SUREST), given)
 
         weights, bias = stage.read('classifier', LinearMap).tensors()
         weights = F.pad(weights, (0, 0, 0, 1)) + change
