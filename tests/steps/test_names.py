@@ -85,6 +85,25 @@ def test_another_backbone_can_have_its_names_read_by_an_open_clip_file(shapes, t
     assert (estimated * embeddings['values']).sum(1) == pytest.approx(1, abs=0.05)
 
 
+@pytest.mark.parametrize(
+    'recipe, options',
+    [
+        ('auto', {'stages.source.steps.strangers': None, 'feature_cache.steps': 2}),
+        ('auto', {'model.backbone.others.resnet.architecture': 'test_resnet'}),
+        ('transclip', {}),
+    ],
+)
+def test_a_documented_setting_gives_a_model_that_keeps_its_labels(
+    shapes, tmp_path, recipe, options
+):
+    train(stand_in(f'recipes/{recipe}.py', shapes, with_names() | options), tmp_path)
+    written, handed_on = (
+        rows(tmp_path / name) for name in ('predictions.csv', 'source/pseudo_labels.csv')
+    )
+    assert [row['label'] or 'none' for row in written] == [row['label'] for row in handed_on]
+    assert len({row['label'] for row in written}) > 1
+
+
 def test_a_class_with_neither_examples_nor_a_name_model_is_refused(shapes, tmp_path):
     data = shutil.copytree(shapes, tmp_path / 'data')
     (data / 'source/star').mkdir()
