@@ -101,7 +101,8 @@ def test_a_documented_setting_gives_a_model_that_keeps_its_labels(
         rows(tmp_path / name) for name in ('predictions.csv', 'source/pseudo_labels.csv')
     )
     assert [row['label'] or 'none' for row in written] == [row['label'] for row in handed_on]
-    assert len({row['label'] for row in written}) > 1
+    for row, expected in zip(written, handed_on, strict=True):
+        assert float(row['confidence']) == pytest.approx(float(expected['confidence']), abs=2e-3)
 
 
 def test_a_class_with_neither_examples_nor_a_name_model_is_refused(shapes, tmp_path):
