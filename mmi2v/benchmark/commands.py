@@ -14,6 +14,8 @@ from ..fileio.items import IMAGE_SUFFIXES
 from .loading import make_720p
 from .timing import Row, seconds
 
+_Command = Sequence[str | Path]
+
 _MMI2V = (sys.executable, '-m', 'mmi2v')
 _PLAIN_SCRIPT = (sys.executable, Path(__file__).with_name('plain_script.py'))
 
@@ -40,7 +42,7 @@ class Commands:
             return self._compare(self._adapting(), files, len(files))
         if name == 'label_recording':
             recording = self._make_recording()
-            ours = ['predict', self._finished_run(), recording, '--segments']
+            ours: _Command = ['predict', self._finished_run(), recording, '--segments']
             return self._compare(ours, [recording, '--windows'], self.recording_seconds)
         videos = self.videos[:1] if name == 'label_one' else self.videos
         return self._compare(['predict', self._finished_run(), *videos], videos, len(videos))
@@ -50,7 +52,7 @@ class Commands:
             self._execute([*_MMI2V, *self._adapting()])
         return self.folder / 'run'
 
-    def _adapting(self) -> list[str | Path]:
+    def _adapting(self) -> _Command:
         target = self.folder / 'target.txt'
         target.write_text(''.join(f'{video.absolute()}\n' for video in self.videos), 'utf-8')
         shutil.rmtree(self.folder / 'run', ignore_errors=True)
@@ -61,16 +63,16 @@ class Commands:
         listed = self.folder / 'recording' / 'clips.txt'
         listed.write_text(''.join(f'file {clip.name}\n' for clip in clips))
         recording = self.folder / 'recording.mp4'
-        joining = ['-stream_loop', '-1', '-f', 'concat', '-i', listed, '-c', 'copy']
+        joining = ['-stream_loop', '-1', '-f', 'concat', '-i', str(listed), '-c', 'copy']
         self._execute(['ffmpeg', *joining, '-t', str(self.recording_seconds), recording])
         return recording
 
-    def _compare(self, ours: Sequence[str | Path], plain: Sequence[str | Path], items: int) -> Row:
+    def _compare(self, ours: _Command, plain: _Command, items: int) -> Row:
         our_time = seconds(lambda: self._execute([*_MMI2V, *ours]), wait_for_gpu=False)
         plain_time = seconds(lambda: self._execute([*_PLAIN_SCRIPT, *plain]), wait_for_gpu=False)
         return dict(ours=items / our_time, stock=items / plain_time, ratio=plain_time / our_time)
 
-    def _execute(self, command: Sequence[str | Path]) -> None:
+    def _execute(self, command: _Command) -> None:
         with tempfile.TemporaryDirectory(dir=self.folder) as cache:
             environment = os.environ | dict(MMI2V_CACHE=cache)
             done = subprocess.run(

@@ -72,7 +72,7 @@ class FindStrangers(Step):
             bias = _log_odds(float(share))
         rule = torch.tensor([slope, bias + self.bias])
         stage.write('none_rule', Scores(np.array(['slope', 'bias']), rule.numpy()))
-        stage.write('none_discount', Scores(np.array(['anchors']), np.float32([discount])))
+        stage.write('none_discount', Scores(np.array(['anchors']), np.array([discount], 'float32')))
         stage.write('strangeness', Scores(target_keys(stage), strangeness(known, rule).numpy()))
 
     def _describe(self, stage: Stage) -> tuple[Tensor, float]:
