@@ -5,9 +5,19 @@ import shutil
 import pytest
 import torch
 from mmengine.hub import get_config
-from support import CONFIGS, STOCK_TOOLS, stand_in, stand_in_options, tiny_resnet, train, weights
+from support import (
+    CONFIGS,
+    STOCK_TOOLS,
+    stand_in,
+    stand_in_options,
+    tiny_3d,
+    tiny_resnet,
+    train,
+    weights,
+)
 
 from mmi2v.errors import InputError
+from mmi2v.models.recognizers.building import build_recognizer
 from mmi2v.workflow.config.files import load_config, merge_options
 
 PIXELS = dict(type='ActionDataPreprocessor', mean=[124, 116, 104], std=[58, 57, 57])
@@ -81,6 +91,16 @@ def test_tsm_with_another_clip_length_is_refused(clips, tmp_path):
         train(config, tmp_path)
 
 
+def test_a_backbone_that_must_be_told_its_weights_gets_them(tmp_path):
+    model = tiny_3d()
+    model['backbone'] = dict(type='ResNet3dCSN', depth=50, pretrained=None, base_channels=4)
+    saved = build_recognizer(model, 2, (32, 32)).backbone.state_dict()
+    torch.save(saved, tmp_path / 'csn.pth')
+    model['backbone']['pretrained'] = str(tmp_path / 'csn.pth')
+    loaded = build_recognizer(model, 2, (32, 32)).backbone.state_dict()
+    assert all(loaded[name].equal(saved[name]) for name in saved)
+
+
 BASES = sorted(
     path.stem
     for path in (STOCK_TOOLS.parent / 'configs/_base_/models').glob('*.py')
@@ -99,7 +119,8 @@ def test_each_of_mmactions_bases_trains_or_gives_its_reason(clips, tmp_path, bas
     options = stand_in_options(config, clips, steps=1, batch=2)
     for key in ('pretrained', 'init_cfg'):
         options.pop(f'model.backbone.{key}', None)
-        config.model.backbone.pop(key, None)
+        if key in config.model.backbone:
+            config.model.backbone[key] = None
     # Random weights on so few pixels would explode at any real rate.
     options |= {'optim_wrapper.optimizer.lr': 0.0, 'report': False, 'val_cfg': None}
     options |= {'data.target': str(clips / 'target/000.mp4'), 'train_cfg.warm_start_epochs': 0}

@@ -115,14 +115,17 @@ def registered_class(config: dict) -> type | None:
 def _take_weights(backbone: dict) -> str | None:
     """Stock backbones only warn when weights don't fit, so theirs are loaded here instead."""
     weights = None
+    kind = registered_class(backbone)
+    arguments = constructor_arguments(kind) if kind else ()
     if isinstance(backbone.get('pretrained'), str):
         weights = backbone.pop('pretrained')
+        if 'pretrained' in arguments:
+            backbone['pretrained'] = None  # CSN's has no default
     if isinstance(init := backbone.get('init_cfg'), dict) and init.get('type') == 'Pretrained':
         weights = backbone.pop('init_cfg')['checkpoint']
     for name, part in backbone.items():
         if isinstance(part, dict) and part.get('pretrained'):
             raise InputError(f'Give weights for the whole backbone, not for backbone.{name}.')
-    kind = registered_class(backbone)
-    if kind and 'pretrained2d' in constructor_arguments(kind):
+    if 'pretrained2d' in arguments:
         backbone['pretrained2d'] = False  # TSM would look for a file even with none named
     return weights
