@@ -9,7 +9,8 @@ stages = dict(
         _frames,
         samples=dict(_frames.samples, target=dict(_frames.samples.target, labels_from='video')),
         objectives=dict(
-            source=_frames.objectives.source, contrast=dict(type='SourceContrastObjective')
+            source=_frames.objectives.source,
+            contrast=dict(type='SourceContrastObjective', memory=4096),
         ),
     ),
     video_again=dict(

@@ -32,7 +32,9 @@ class MemoryBank(nn.Module):
         # A video may be in a batch twice. Its last copy wins, on every device.
         order = torch.arange(len(slots), device=slots.device)
         last = ((slots[:, None] == slots) * order).argmax(1)
-        features, labels, old = features[last], labels[last], self.features[slots]
+        features = features[last]
+        labels = labels[last]
+        old = self.features[slots]
         kept = momentum * self.written[slots, None]
         new = kept * old + (1 - kept) * features
         # A step that a gradient scaler skips must leave no NaN behind.

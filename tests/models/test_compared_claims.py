@@ -2,16 +2,17 @@
 
 import copy
 from dataclasses import replace
+from functools import partial
 
 import pytest
 import torch
 import torch.nn.functional as F
-from mmaction.registry import MODELS
+from built_objective import built_objective
 from torch import nn
 
 from mmi2v.models.heads import GraphHead, RelationHead, WeightNormHead
 from mmi2v.models.layers import as_maps
-from mmi2v.models.objectives import Branch, Iteration, Sizes
+from mmi2v.models.objectives import Branch, Iteration
 
 WIDTH = 8
 CLASSES = 3
@@ -23,10 +24,7 @@ def _seeded():
     torch.manual_seed(0)
 
 
-def objective(name, **options):
-    built = MODELS.build(dict(type=f'{name}Objective', **options))
-    built.build(Sizes(WIDTH, CLASSES, CLASSES))
-    return built
+objective = partial(built_objective, width=WIDTH, classes=CLASSES)
 
 
 def videos(scenery, labels=LABELS, noise=0.25):

@@ -2,11 +2,12 @@
 
 import itertools
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 import torch
-from mmaction.registry import MODELS
+from built_objective import built_objective
 from scipy.spatial.distance import cdist
 from scipy.special import expit, log_softmax, logsumexp, softmax
 from scipy.stats import entropy
@@ -14,7 +15,7 @@ from scipy.stats import entropy
 from mmi2v.errors import InputError
 from mmi2v.models.heads import GraphHead, RelationHead
 from mmi2v.models.layers import as_maps
-from mmi2v.models.objectives import Branch, Iteration, Sizes
+from mmi2v.models.objectives import Branch, Iteration
 from mmi2v.models.objectives.comix import draw_slow_moments
 
 WIDTH = 6
@@ -26,10 +27,7 @@ def _seeded():
     torch.manual_seed(0)
 
 
-def objective(name, **options):
-    built = MODELS.build(dict(type=f'{name}Objective', **options))
-    built.build(Sizes(WIDTH, CLASSES, CLASSES))
-    return built
+objective = partial(built_objective, width=WIDTH, classes=CLASSES)
 
 
 def random_branch(size, shift=0.0, moments=5):
@@ -328,7 +326,10 @@ def test_mm_sada():
 def test_cycda_contrasts_with_remembered_photos_and_skips_classes_without_one():
     contrast = objective('SourceContrast', temperature=0.5, memory=2)
     target = random_branch(3)
-    photos = [replace(random_branch(1), labels=torch.tensor([label])) for label in (2, 0, 1)]
+    photos = [
+        replace(random_branch(1), indices=torch.tensor([index]), labels=torch.tensor([label]))
+        for index, label in enumerate((2, 0, 1))
+    ]
     losses = [contrast(Iteration(dict(source=photo, target=target)))['loss'] for photo in photos]
     remembered = [exact(photo.features[0]) for photo in photos[1:]]
     cosines = 1 - cdist(exact(target.features[:2]), remembered, 'cosine')

@@ -2,18 +2,16 @@ import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
-from mmaction.registry import MODELS
+from built_objective import built_objective
 
 from mmi2v.errors import TrainingError
 from mmi2v.models import MemoryBank, OutlierHead
-from mmi2v.models.objectives import Branch, Iteration, Sizes
+from mmi2v.models.objectives import Branch, Iteration
 
 
-def objective(name, width=2, classes=2, outputs=None, **options):
+def objective(name, **options):
     torch.manual_seed(0)
-    built = MODELS.build(dict(type=f'{name}Objective', **options))
-    built.build(Sizes(width, classes, outputs or classes))
-    return built
+    return built_objective(name, **options)
 
 
 def branch(features, labels=None, logits=None):
@@ -66,11 +64,11 @@ def test_negatives_are_the_other_clips_and_the_other_classes():
     views = dict(weak=branch(at_angles(0, 90)), strong=branch(at_angles(0, 90)))
     step = Iteration(views | dict(source=branch(at_angles(0, 0), [0, 2])), dict(weak=bank))
     options = dict(negatives=True, predictor=False, temperature=1.0, classes=3)
-    one = np.log(1 + np.exp(-1))
+    loss = np.log(1 + np.exp(-1))
     assert objective('IntraDomain', neighbours=1, **options)(step)['loss'].item() == pytest.approx(
-        one
+        loss
     )
-    assert objective('CrossDomain', **options)(step)['loss'].item() == pytest.approx(one / 2)
+    assert objective('CrossDomain', **options)(step)['loss'].item() == pytest.approx(loss / 2)
 
 
 def test_collapse_stops_the_run():

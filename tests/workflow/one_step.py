@@ -57,7 +57,7 @@ omrs = {
 }
 baselines = {
     f'objectives.{name}': dict(type=f'{name}Objective', target='weak')
-    for name in ('DANN', 'MMD', 'MCD', 'MSTN')
+    for name in ('DANN', 'MMD', 'MCD', 'MSTN', 'JAN', 'CoMix', 'Correspondence')
 }
 others = {
     'flow_model.backbone.norm_eval': True,

@@ -13,20 +13,18 @@ from .base import Iteration, Objective, Sizes
 class SourceContrastObjective(Objective):
     """A loss that brings a target frame nearer to a photo of its pseudo-class than to another.
 
-    Both photos are drawn from a memory of the source's latest features, which has no gradient.
+    Both photos are drawn from a memory of each one's latest feature, which has no gradient.
 
     Args:
-        memory: How many source features are remembered.
+        memory: How many photos are remembered. In a larger source, some share a place.
     """
-
-    written: Tensor
 
     def __init__(
         self,
         source: str = 'source',
         target: str = 'target',
         temperature: float = 0.05,
-        memory: int = 8192,
+        memory: int = 32768,
         loss_weight: float = 1.0,
     ) -> None:
         super().__init__(loss_weight)
@@ -40,10 +38,10 @@ class SourceContrastObjective(Objective):
 
     def build(self, sizes: Sizes) -> None:
         self.memory = MemoryBank(self.size, sizes.features)
-        self.register_buffer('written', torch.tensor(0))
 
     def forward(self, step: Iteration) -> dict[str, Tensor]:
-        self._remember(step[self.source].features, step.labels(self.source))
+        source = step[self.source]
+        self.memory.write(source.indices % self.size, source.features, step.labels(self.source))
         anchors = step[self.target].features
         same_class = step.labels(self.target)[:, None] == self.memory.labels  # (B, memory)
         positives, has_positive = self._draw(same_class)
@@ -53,13 +51,10 @@ class SourceContrastObjective(Objective):
         losses = F.softplus(-lead / self.temperature) * counted
         return dict(loss=losses.sum() / counted.sum().clamp_min(1))
 
-    def _remember(self, features: Tensor, labels: Tensor) -> None:
-        slots = (self.written + torch.arange(len(labels), device=labels.device)) % self.size
-        self.memory.write(slots, features, labels)
-        self.written += len(labels)
-
     def _draw(self, allowed: Tensor) -> tuple[Tensor, Tensor]:
         """One of the remembered features that each row allows, and whether there was any."""
-        allowed = allowed & self.memory.written
-        chances = torch.rand(allowed.shape, device=allowed.device).masked_fill(~allowed, -1)
-        return self.memory.features[chances.argmax(1)], allowed.any(1)
+        ranks = (allowed & self.memory.written).cumsum(1)
+        counts = ranks[:, -1]
+        drawn = (torch.rand(len(counts), device=counts.device) * counts).long()
+        slots = torch.searchsorted(ranks, drawn[:, None], right=True)[:, 0] % self.size
+        return self.memory.features[slots], counts > 0
