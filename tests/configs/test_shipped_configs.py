@@ -57,6 +57,8 @@ def test_every_config_trains_all_of_its_losses(name, is_full_size, shapes, clips
     config = stand_in(name, data, tiny=not is_full_size[name], steps=3)
     config.merge_from_dict(dict(report=False, val_cfg=None, flow_method='dis'))
     config.pop('sweep', None)
+    if is_full_size[name] and config.model.backbone.type == 'ResNet3d':
+        config.clip.frames = 8  # it pools over time three times
     if not is_full_size[name] and not config.get('feature_cache'):
         with_own_head(config, name)
     metrics = train(config, tmp_path)
