@@ -183,8 +183,9 @@ class TrainingRunner(RepairedRunner):
         """Make them the same on all ranks, and refuse any that aren't fit to be saved."""
         recognizer = self.adaptor.recognizer
         broadcast_buffers(recognizer)
-        trained = [p for p in recognizer.parameters() if p.requires_grad]
-        if not torch.stack([t.isfinite().all() for t in (*trained, *recognizer.buffers())]).all():
+        saved = recognizer.state_dict(keep_vars=True).values()
+        moving = [t for t in saved if t.requires_grad or not isinstance(t, torch.nn.Parameter)]
+        if not torch.stack([tensor.isfinite().all() for tensor in moving]).all():
             raise TrainingError(
                 f'The weights of {self.stage.name} are no longer finite. Lower the learning '
                 'rate, or set optim_wrapper.clip_grad.'
