@@ -189,6 +189,9 @@ Models:
     Data: configs/_base_/data/h2u.py
     Metrics:
       Top 1 Accuracy (published): 91.1
+- Name: baselines_mm_sada_pixels_small
+  Config: configs/baselines/mm_sada_pixels_small.py
+  In Collection: Baselines
 - Name: baselines_mmd_e2h
   Config: configs/baselines/mmd_e2h.py
   In Collection: Baselines
@@ -241,6 +244,9 @@ Models:
       Top 1 Accuracy (published): 41.7
 - Name: baselines_source_only_images_small
   Config: configs/baselines/source_only_images_small.py
+  In Collection: Baselines
+- Name: baselines_source_only_pixels_small
+  Config: configs/baselines/source_only_pixels_small.py
   In Collection: Baselines
 - Name: baselines_source_only_runs_u2h
   Config: configs/baselines/source_only_runs_u2h.py
