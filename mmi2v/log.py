@@ -5,7 +5,10 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
 
 T = TypeVar('T')
 
@@ -35,6 +38,15 @@ def also_log_to(path: Path) -> Iterator[None]:
 
 def progress(items: Iterable[T], what: str, total: int) -> Iterable[T]:
     """A progress bar for work that takes more than a moment. Log files get it rarely."""
+    return _bar(items, what, total)
+
+
+def counter(what: str) -> 'tqdm':
+    """The same for work of unknown length, to ``update`` inside a ``with`` block."""
+    return _bar(None, what, None)
+
+
+def _bar(items: Iterable | None, what: str, total: int | None) -> 'tqdm':
     from tqdm import tqdm
 
     return tqdm(

@@ -36,6 +36,7 @@ def parse_arguments() -> argparse.Namespace:
     add('--size', type=int, default=224, help="a frame's side (default: 224)")
     add('--rounds', type=int, default=7, help='timed rounds of each model row (default: 7)')
     add('--float32', action='store_true', help='float32 against float32, on any device')
+    add('--tuned-stock', action='store_true', help='let stock keep freed memory, as mmi2v does')
     return parser.parse_args()
 
 
@@ -60,7 +61,9 @@ def main() -> None:
     print(describe_device())
     with tempfile.TemporaryDirectory() as folder:
         sizes = given.size, given.batch, given.rounds
-        workload = Workload(videos[: given.count], Path(folder), *sizes, precision)
+        workload = Workload(
+            videos[: given.count], Path(folder), *sizes, precision, given.tuned_stock
+        )
         commands = None
         if given.source:
             commands = Commands(given.source, videos[: given.clips], Path(folder), given.seconds)

@@ -10,11 +10,11 @@ import numpy as np
 from PIL import Image
 
 from mmi2v.clips.reading import ClipReader, ClipShape
-from mmi2v.datasets.feature_cache import FeatureSettings
 from mmi2v.datasets.pipeline import Pipeline, clips_of
 from mmi2v.errors import exit_on_error, require_choice
 from mmi2v.fileio.domains import list_domains, load_domain
 from mmi2v.fileio.keeping import write_keeping
+from mmi2v.labelling.features import FeatureSettings
 from mmi2v.options import add_cfg_options
 from mmi2v.seeds import derive_seed
 from mmi2v.stages.settings import RunSettings, StageSettings

@@ -3,7 +3,7 @@ _base_ = '../_base_/runtime.py'
 
 model = dict(
     type='Recognizer3D',
-    backbone=dict(type='FrozenFrames', pretrained='microsoft/xclip-base-patch32'),
+    backbone=dict(type='FrozenFrames', pretrained='microsoft/xclip-base-patch32', int8=True),
     neck=dict(type='CueBlendNeck', unit_length=False),
     cls_head=dict(type='NeighbourHead'),
 )

@@ -24,6 +24,7 @@ from ..workflow.config.files import load_config, merge_options
 from ..workflow.config.resolving import resolve
 from ..workflow.exporting import write_export
 from .apart import apart
+from .ceiling import convolution_ceiling
 from .stock import StockTrainer
 from .timing import Row, compare, seconds
 
@@ -38,7 +39,11 @@ _TRAININGS = dict(
 
 @dataclass(frozen=True)
 class Workload:
-    """Weights are random, which costs the same. A GPU takes several steps in each timed round."""
+    """Weights are random, which costs the same. A GPU takes several steps in each timed round.
+
+    Attributes:
+        tunes_stock: Whether the stock side keeps freed memory, as ours does.
+    """
 
     videos: Sequence[Path]
     folder: Path
@@ -46,6 +51,7 @@ class Workload:
     batch: int
     rounds: int
     precision: str
+    tunes_stock: bool = False
 
     def stage(self, name: str) -> Stage:
         file, stage_name, multiple = _TRAININGS[name]
@@ -96,9 +102,11 @@ def time_training(name: str, workload: Workload) -> Row:
             waits.append(seconds(lambda: loaded.append(next(batches)), wait_for_gpu=False))
             loop.run_iter(loaded.pop())
 
-    with apart(_stock_training, name, workload, steps) as stock, keeping_freed_memory():
+    stock_side = apart(workload.tunes_stock, _stock_training, name, workload, steps)
+    with stock_side as stock, keeping_freed_memory():
         row = compare(ours, stock, steps, workload.rounds)
-    return row | dict(share_waiting_for_data=sum(waits[steps:]) / len(waits[steps:]) * row['ours'])
+        row['share_waiting_for_data'] = sum(waits[steps:]) / len(waits[steps:]) * row['ours']
+        return row if torch.cuda.is_available() else row | convolution_ceiling(ours, row['stock'])
 
 
 def _loop(name: str, workload: Workload) -> SemiSupervisedTrainLoop:
@@ -137,7 +145,8 @@ def time_predicting(workload: Workload) -> Row:
             )
             predictor.all(stage.model.test_videos(recognizer, segments, 'the videos'), 'Labelling')
 
-    with apart(_stock_predicting, *files, workload.videos) as stock, keeping_freed_memory():
+    stock_side = apart(workload.tunes_stock, _stock_predicting, *files, workload.videos)
+    with stock_side as stock, keeping_freed_memory():
         return compare(ours, stock, len(workload.videos), workload.rounds)
 
 

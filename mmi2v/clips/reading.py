@@ -13,7 +13,7 @@ from ..cores import usable_cores
 from ..errors import InputError
 from ..fileio.examine import examine, recall
 from ..fileio.store import FrameStore
-from ..fileio.windows import with_window_frames
+from ..fileio.windows import FrameChoice, with_window_frames
 from ..structures.segment import Segment
 
 _Read = Callable[[Segment, Sequence[int]], list[np.ndarray]]
@@ -72,9 +72,11 @@ class ClipReader:
         return [known[index] for index in indices]
 
 
-def window_readers(segments: Iterable[Segment], store: FrameStore) -> Iterator[ClipReader]:
+def window_readers(
+    segments: Iterable[Segment], store: FrameStore, choose: FrameChoice = range
+) -> Iterator[ClipReader]:
     """Readers of the original files. Those of a recording's windows are filled in one pass."""
-    for segment, frames in with_window_frames(segments, store):
+    for segment, frames in with_window_frames(segments, store, choose):
         yield ClipReader(segment, store, original=True, _rgb=frames)
 
 

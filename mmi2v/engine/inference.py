@@ -15,6 +15,7 @@ from ..acceleration.threads import torch_pool
 from ..datasets.cross_domain_dataset import SingleView
 from ..distributed import rank_and_world
 from ..errors import TrainingError
+from ..labelling.graph import Graph
 from ..log import progress
 from ..models.heads.kinds import OpenSetHead
 from ..models.recognizers.two_stream import StreamOutput, predict_clips, streams_of
@@ -63,11 +64,17 @@ class Predictor:
     Args:
         autocast: The type to compute in, where this machine is fast at it.
         workers: Loader processes.
+        head: A graph that stands in for the recognizer on cached features, in :meth:`all`.
     """
 
     def __init__(
-        self, recognizer: nn.Module, autocast: torch.dtype | None = None, workers: int = 0
+        self,
+        recognizer: nn.Module,
+        autocast: torch.dtype | None = None,
+        workers: int = 0,
+        head: Graph | None = None,
     ) -> None:
+        self._head = head
         repair_convolutions(recognizer)
         self.recognizer = recognizer
         self.workers = workers
@@ -129,6 +136,9 @@ class Predictor:
         return max(count for count in range(1, _MOST_AT_ONCE + 1) if threads % count == 0)
 
     def _row(self, clips: Clips) -> _Row:
+        if self._head:
+            own_scores, pooled, own_logits = map(np.copy, self._head.run(clips['rgb'][0].numpy()))
+            return _Row(own_scores, dict(rgb=pooled), dict(rgb=own_logits))
         scores, streams = self._predict(clips)
         features = {name: _copied(output.features) for name, output in streams.items()}
         logits = {name: _copied(output.logits.mean(0)) for name, output in streams.items()}

@@ -24,7 +24,7 @@ def atomic_write(path: Path, durable: bool = True) -> Iterator[BinaryIO]:
     partial = path.with_name(f'.{uuid.uuid4().hex}{PARTIAL_SUFFIX}')
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open('wb') as file:
+        with partial.open('w+b') as file:
             yield file
             if durable:
                 file.flush()

@@ -32,6 +32,11 @@ def cache_folder(chosen: str | os.PathLike | None = None) -> Path:
     return Path(folder).expanduser().absolute()
 
 
+def if_on_this_machine(cache_dir: str | None) -> str | None:
+    """A finished run's ``cache_dir``, unless the run has come from another machine."""
+    return cache_dir if cache_dir and Path(cache_dir, 'facts').is_dir() else None
+
+
 def is_writable(folder: Path) -> bool:
     nearest = next(place for place in (folder, *folder.parents) if os.path.exists(place))
     places = [nearest, *(folder / part for part in _PARTS if os.path.exists(folder / part))]

@@ -23,6 +23,7 @@ from .scan import scan, store_all
 from .sources import Source, given_classes, read_source, require_labels
 from .spans import is_blank, unreadable
 from .store import FrameStore, digest_of
+from .tapping import FrameTaker
 from .windows import Recording, WindowSettings, cut_into_windows
 
 MAX_UNREADABLE_SHARE = 0.2
@@ -213,15 +214,18 @@ def list_domains(data: DataSettings, leave_out: Sequence[Path] = ()) -> Listing:
 
 
 def load_domains(
-    listing: Listing, store: FrameStore, windows: WindowSettings | None = None
+    listing: Listing,
+    store: FrameStore,
+    windows: WindowSettings | None = None,
+    taker: FrameTaker | None = None,
 ) -> Domains:
     """With ``windows``, the long videos of the target and the test set are cut into windows."""
-    source = load_domain(listing.source, store, 'the source')
+    source = load_domain(listing.source, store, 'the source', taker=taker)
     labels = readable_labels(source.everything, listing.labels, listing.classes)
-    target = load_domain(listing.target, store, 'the target', windows=windows)
-    test = (
-        load_domain(listing.test, store, 'the test set', False, windows) if listing.test else target
-    )
+    target = load_domain(listing.target, store, 'the target', True, windows, taker)
+    test = target
+    if listing.test:
+        test = load_domain(listing.test, store, 'the test set', False, windows, taker)
     if windows:
         target = target.thinned(windows.most_to_adapt)
     if shared := in_both(source.segments, target.videos):
@@ -236,10 +240,10 @@ def load_domain(
     what: str,
     trains: bool = True,
     windows: WindowSettings | None = None,
+    taker: FrameTaker | None = None,
 ) -> Domain:
-    domain = examine_domain(
-        items, store if trains else replace(store, keeps_frames=False), what, windows
-    )
+    store = store if trains else replace(store, keeps_frames=False)
+    domain = examine_domain(items, store, what, windows, taker)
     noted = [segment for segment in domain.everything if segment.note]
     for segment in noted[:_NOTES_TO_SHOW]:
         logger.warning(
@@ -252,18 +256,22 @@ def load_domain(
 
 
 def examine_domain(
-    items: list[Segment], store: FrameStore, what: str, windows: WindowSettings | None = None
+    items: list[Segment],
+    store: FrameStore,
+    what: str,
+    windows: WindowSettings | None = None,
+    taker: FrameTaker | None = None,
 ) -> Domain:
     """Like :func:`load_domain`, but it neither reports nor refuses unreadable items."""
+    taker = taker and taker._replace(wish=replace(taker.wish, windows=windows))
     if not windows:
-        return Domain(scan(items, store, what))
+        return Domain(scan(items, store, what, taker))
     # Which items are recordings, whose frames aren't stored, shows only once they are examined.
-    everything = scan(items, replace(store, keeps_frames=False, flow_method=None), what)
+    everything = scan(items, replace(store, keeps_frames=False, flow_method=None), what, taker)
     recordings = {}
     clips = []
     for at, video in enumerate(everything):
-        is_long = video.is_readable and video.seconds > windows.longer_than
-        if not is_long or (index := store.frame_index(video)) is None:
+        if not windows.is_recording(video) or (index := store.frame_index(video)) is None:
             clips.append(at)
             continue
         recording = cut_into_windows(video, index, windows)

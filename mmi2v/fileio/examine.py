@@ -19,13 +19,14 @@ from .decode import read_image
 from .flow import compute_flow
 from .identity import identify, state_of
 from .indexing import Indexing
-from .isolation import Heartbeat
+from .isolation import Heartbeat, Sender
 from .items import IMAGE_SUFFIXES
 from .packs import write_pack
 from .playhead import Playhead
 from .raw_frames import find_raw_frames
 from .spans import unreadable
 from .store import FrameStore, pack_key
+from .tapping import FrameTap, FrameWish, Pictures
 from .video import VideoFile
 
 _FLOW_QUALITY = 95
@@ -49,14 +50,16 @@ def recall(item: Segment, store: FrameStore) -> Segment | None:
     return None if is_incomplete else segment
 
 
-def examine(item: Segment, store: FrameStore, heartbeat: Heartbeat) -> Segment:
+def examine(
+    item: Segment, store: FrameStore, heartbeat: Heartbeat, tap: FrameTap | None = None
+) -> Segment:
     """Count the item's frames and store them. ``heartbeat`` is called while work goes on.
 
     A video is taken whole. A fault of the item comes back as a note, and one of the store is
     raised.
     """
     try:
-        reader = _Reader(item, store, heartbeat)
+        reader = _Reader(item, store, heartbeat, tap)
         if store.lacks_frames(reader.segment):
             _store_frames(reader.segment, reader.frames(), store)
         else:
@@ -69,6 +72,29 @@ def examine(item: Segment, store: FrameStore, heartbeat: Heartbeat) -> Segment:
     facts = {key: getattr(reader.segment, key) for key in _FACTS}
     write_text(store.writable(store.facts_path(reader.state)), json.dumps(facts), durable=False)
     return reader.segment
+
+
+def examine_tapping(
+    item: Segment, store: FrameStore, wish: FrameWish, heartbeat: Heartbeat, send: Sender
+) -> Segment:
+    """Like :func:`examine`, and it sends a segment and its pictures for each part of the item."""
+    state = _state_now(item, heartbeat)
+
+    def send_if_unchanged(segment: Segment, pictures: Pictures) -> None:
+        if _state_now(item, heartbeat) == state:  # or they would go under the old digest
+            send(segment, pictures)
+
+    tap = FrameTap(wish, send_if_unchanged)
+    segment = examine(item, store, heartbeat, tap)
+    tap.finish(segment)
+    return segment
+
+
+def _state_now(item: Segment, heartbeat: Heartbeat) -> str:
+    try:
+        return state_of(item, False, heartbeat)
+    except OSError:  # `examine` names the fault
+        return ''
 
 
 def store_spans(spans: Sequence[Segment], store: FrameStore, heartbeat: Heartbeat) -> None:
@@ -117,7 +143,10 @@ def _store_flow(segment: Segment, frames: Iterator, store: FrameStore) -> None:
 class _Reader:
     """Passes over one item. Its faults are ``InputError``. A pass adds the rest to ``segment``."""
 
-    def __init__(self, item: Segment, store: FrameStore, heartbeat: Heartbeat) -> None:
+    def __init__(
+        self, item: Segment, store: FrameStore, heartbeat: Heartbeat, tap: FrameTap | None
+    ) -> None:
+        self._tap = tap
         self._store = store
         self._heartbeat = heartbeat
         self._with_flow = bool(store.flow_method)
@@ -145,12 +174,11 @@ class _Reader:
         self.segment = replace(self.segment, length=1, note='')
 
     def _video(self, pixels: bool) -> Iterator:
-        self._indexing = Indexing(self.segment, self._store, self._heartbeat)
+        self._indexing = Indexing(self.segment, self._store, self._heartbeat, self._tap)
         yield from self._indexing.frames(pixels)
         index = self._indexing.index
-        seconds = float(index.times[-1] - index.times[0])
         note = self._indexing.note
-        self.segment = replace(self.segment, length=len(index), seconds=seconds, note=note)
+        self.segment = replace(self.segment, length=len(index), seconds=index.seconds, note=note)
 
     def _raw(self, pixels: bool) -> Iterator:
         item = self.segment

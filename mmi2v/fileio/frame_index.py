@@ -38,8 +38,20 @@ class FrameIndex:
 
     rows: np.ndarray
 
+    @classmethod
+    def of_stamps(cls, stamps: np.ndarray) -> 'FrameIndex':
+        """An index of frames that are yet to be seen."""
+        rows = np.zeros(len(stamps), ROW)
+        rows['stamp'] = stamps
+        rows['colour'] = _MANY_COLOURS
+        return cls(rows)
+
     def __len__(self) -> int:
         return len(self.rows)
+
+    @property
+    def seconds(self) -> float:
+        return float(self.times[-1] - self.times[0])
 
     @cached_property
     def times(self) -> np.ndarray:

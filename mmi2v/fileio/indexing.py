@@ -14,6 +14,7 @@ from .isolation import Heartbeat
 from .playhead import Playhead
 from .spans import blankness
 from .store import FrameStore
+from .tapping import FrameTap
 from .truncation import is_truncated
 from .video import ONLY_A_COVER, VideoFile, require_length_in_limit
 
@@ -26,7 +27,10 @@ class Indexing:
     index: FrameIndex
     note: str
 
-    def __init__(self, whole: Segment, store: FrameStore, heartbeat: Heartbeat) -> None:
+    def __init__(
+        self, whole: Segment, store: FrameStore, heartbeat: Heartbeat, tap: FrameTap | None = None
+    ) -> None:
+        self._tap = tap
         self._whole = whole
         self._store = store
         self._heartbeat = heartbeat
@@ -40,9 +44,13 @@ class Indexing:
         with Playhead(self._whole.path, known, self._heartbeat) as playhead:
             first = playhead.go_to(len(known) - 1 if known else 0)
             video = playhead.video
+            if self._tap:
+                self._tap.foresee(self._whole, video, self._heartbeat)
             first_stamp = known.rows['stamp'][-1] if known else 0
             decoded = rows_of(video, chain([first], video.frames), first_stamp)
             for frame, row in islice(decoded, 1 if known else 0, None):
+                if self._tap:
+                    self._tap.see(len(rows) // ROW.itemsize, video, frame, float(row['stamp']))
                 rows += row.tobytes()
                 self._save_now_and_then(rows)
                 yield video.painter.paint(frame, self._store.short_side) if pixels else None

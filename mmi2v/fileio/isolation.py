@@ -21,6 +21,7 @@ from ..errors import InputError
 
 Result = TypeVar('Result')
 Heartbeat = Callable[[], object]
+Sender = Callable[..., None]
 
 STALL_SECONDS = int(os.environ.get('MMI2V_STALL_SECONDS', '60'))
 
@@ -32,12 +33,20 @@ class Death:
     reason: str
 
 
+@dataclass(frozen=True)
+class _Message:
+    """What a job sends before it ends."""
+
+    values: tuple
+
+
 def run_isolated(
-    function: Callable[..., Result], jobs: Sequence[tuple]
+    function: Callable[..., Result], jobs: Sequence[tuple], receive: Sender | None = None
 ) -> Iterator[Result | Death]:
     """``function(*job, heartbeat)`` for each job, on all cores and in order.
 
     A job that doesn't call ``heartbeat`` for ``STALL_SECONDS`` is ended, and yields a ``Death``.
+    With ``receive``, a job gets one more argument: a function that calls it in this process.
     """
     workers = [_Worker() for _ in range(usable_cores())]
     idle: queue.LifoQueue[_Worker] = queue.LifoQueue()
@@ -47,7 +56,7 @@ def run_isolated(
     def run(job: tuple) -> Result | Death:
         worker = idle.get()
         try:
-            return worker.call(function, job)
+            return worker.call(function, job, receive)
         finally:
             idle.put(worker)
 
@@ -67,7 +76,9 @@ class _Worker:
         self._child: subprocess.Popen | None = None
         self._is_closed = False
 
-    def call(self, function: Callable[..., Result], job: tuple) -> Result | Death:
+    def call(
+        self, function: Callable[..., Result], job: tuple, receive: Sender | None
+    ) -> Result | Death:
         # A second try keeps a sound file from the blame for a child that was killed from outside.
         for _ in range(2):
             if self._is_closed:
@@ -75,9 +86,10 @@ class _Worker:
             child = self._child = self._child or _start_child()
             assert child.stdin and child.stdout
             try:
-                pickle.dump((function, job), child.stdin)
+                pickle.dump((function, job, bool(receive)), child.stdin)
                 child.stdin.flush()
-                result = pickle.load(child.stdout)
+                while isinstance(result := pickle.load(child.stdout), _Message) and receive:
+                    receive(*result.values)
             except (EOFError, BrokenPipeError, pickle.UnpicklingError):
                 status = child.wait()
                 self._stop()
@@ -86,6 +98,9 @@ class _Worker:
                 if status == -signal.SIGALRM:
                     return Death(f'it hung the decoder for {STALL_SECONDS} s')
                 continue
+            except BaseException:
+                self.close()  # it is in the middle of a job
+                raise
             if isinstance(result, Exception):
                 raise result
             return result
@@ -133,14 +148,21 @@ def _serve() -> None:
             sys.exit()
         signal.alarm(STALL_SECONDS)  # unhandled, so it ends even a process stuck in C
 
+    def reply(value: object) -> None:
+        signal.alarm(0)  # the parent may keep it waiting
+        pickle.dump(value, replies, pickle.HIGHEST_PROTOCOL)
+        replies.flush()
+
+    def send(*values: object) -> None:
+        reply(_Message(values))
+        heartbeat()
+
     with suppress(EOFError, BrokenPipeError):
         while True:
-            function, job = pickle.load(sys.stdin.buffer)
+            function, job, sends = pickle.load(sys.stdin.buffer)
             heartbeat()
             try:
-                result = function(*job, heartbeat)
+                result = function(*job, heartbeat, send) if sends else function(*job, heartbeat)
             except (OSError, InputError) as error:
                 result = error
-            signal.alarm(0)
-            pickle.dump(result, replies)
-            replies.flush()
+            reply(result)

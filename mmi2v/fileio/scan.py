@@ -10,33 +10,45 @@ from ..errors import InputError
 from ..log import progress
 from ..structures.segment import Segment
 from .cache import remove_abandoned_writes
-from .examine import estimate_stored_bytes, examine, recall, store_spans
+from .examine import estimate_stored_bytes, examine, examine_tapping, recall, store_spans
 from .flow import flow_estimator
 from .identity import forget_folders
 from .isolation import Death, run_isolated
 from .spans import cut, is_span_of_video, unreadable
 from .store import FrameStore
+from .tapping import FrameTaker
 
 _HEADERS_TO_SAMPLE = 24
 _SPACE_TO_LEAVE = 200 * 2**20
 
 
-def scan(items: Sequence[Segment], store: FrameStore, what: str) -> list[Segment]:
-    """Each item's facts. Finished items are remembered, so a broken scan goes on where it was."""
+def scan(
+    items: Sequence[Segment], store: FrameStore, what: str, taker: FrameTaker | None = None
+) -> list[Segment]:
+    """Each item's facts. Finished items are remembered, so a broken scan goes on where it was.
+
+    The ``taker`` gets the frames of the whole files that have to be examined.
+    """
     forget_folders()
     spans = dict.fromkeys(filter(is_span_of_video, items))
-    found = _examine_all([item for item in items if item not in spans], store, what)
+    found = _examine_all([item for item in items if item not in spans], store, what, taker)
     found |= _cut_all(spans, store, what)
     store_all([found[span] for span in spans if found[span].is_readable], store, what)
     return [found[item] for item in items]
 
 
-def _examine_all(items: Iterable[Segment], store: FrameStore, what: str) -> dict[Segment, Segment]:
+def _examine_all(
+    items: Iterable[Segment], store: FrameStore, what: str, taker: FrameTaker | None = None
+) -> dict[Segment, Segment]:
     recalled = {item: recall(item, store) for item in items}
     found = {item: segment for item, segment in recalled.items() if segment}
     if new := [item for item in recalled if item not in found]:
         _prepare(new, store)
-        results = run_isolated(examine, [(item, store) for item in new])
+        if taker:
+            jobs = [(item, store, taker.wish) for item in new]
+            results = run_isolated(examine_tapping, jobs, taker.take)
+        else:
+            results = run_isolated(examine, [(item, store) for item in new])
         for result, item in zip(progress(results, _task(what, store), len(new)), new, strict=True):
             found[item] = unreadable(item, result.reason) if isinstance(result, Death) else result
     return found

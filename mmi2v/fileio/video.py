@@ -1,6 +1,7 @@
 """Opens a video's main stream and decodes it, passing over damaged packets."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
@@ -33,8 +34,9 @@ class VideoFile:
     """
 
     def __init__(self, path: Path) -> None:
+        self._path = path
         try:
-            self._container = av.open(str(path.absolute()), **_ANY_TAGS)
+            self._container = _open(path)
         except OSError:
             raise
         except av.FFmpegError as error:
@@ -77,11 +79,22 @@ class VideoFile:
     def pictures(self, short_side: int | None = None) -> Iterator[np.ndarray]:
         return (self.painter.paint(frame, short_side) for frame in self.frames)
 
-    def seconds_of(self, frame: av.VideoFrame) -> float:
+    def seconds_of(self, frame: av.VideoFrame | av.Packet) -> float:
         """The frame's stamp on a player's clock, which starts at 0. NaN if it has none."""
         if frame.pts is None:
             return float('nan')
         return frame.pts * self._tick - self._clock_start
+
+    def packet_stamps(self, on_packet: Callable[[], object]) -> np.ndarray:
+        """The likely stamps of all frames, found without decoding any."""
+        stamps: list[float] = []
+        with suppress(av.FFmpegError), _open(self._path) as container:
+            for packet in container.demux(container.streams[self._stream.index]):
+                on_packet()
+                if packet.size and not packet.is_discard:
+                    stamps.append(self.seconds_of(packet))
+                    require_length_in_limit(len(stamps))
+        return np.arange(len(stamps)) / self.rate if np.isnan(stamps).any() else np.sort(stamps)
 
     def seek(self, seconds: float) -> None:
         """Go near a key frame's stamp. Many files land elsewhere, so check what follows."""
@@ -129,6 +142,10 @@ class VideoFile:
 def require_length_in_limit(frames: int) -> None:
     if frames > MAX_VIDEO_FRAMES:
         raise InputError(f'it is over the limit of {MAX_VIDEO_FRAMES:,} frames')
+
+
+def _open(path: Path) -> InputContainer:
+    return av.open(str(path.absolute()), 'r', **_ANY_TAGS)
 
 
 def _main_stream(container: InputContainer) -> av.VideoStream:

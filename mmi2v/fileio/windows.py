@@ -1,6 +1,6 @@
 """Cuts long recordings into overlapping windows of time, and reads those in one pass."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -13,6 +13,9 @@ from .items import timed_name, untimed_name
 from .playhead import Playhead
 from .spans import cut
 from .store import FrameStore, naming_a_lost_file
+
+# From a segment's length, the indices of the frames that will be read.
+FrameChoice = Callable[[int], Iterable[int]]
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,9 @@ class WindowSettings:
             )
         if not isinstance(self.most_to_adapt, int) or self.most_to_adapt < 1:
             raise InputError('windows.most_to_adapt must be a whole number above 0.')
+
+    def is_recording(self, video: Segment) -> bool:
+        return video.is_readable and video.seconds > self.longer_than
 
 
 @dataclass(frozen=True)
@@ -73,9 +79,9 @@ def cut_into_windows(video: Segment, index: FrameIndex, settings: WindowSettings
 
 
 def with_window_frames(
-    segments: Iterable[Segment], store: FrameStore
+    segments: Iterable[Segment], store: FrameStore, choose: FrameChoice = range
 ) -> Iterator[tuple[Segment, dict[int, np.ndarray]]]:
-    """Each segment and, if it is a window, all its frames by index. Others get none.
+    """Each segment and, if it is a window, its chosen frames by index. Others get none.
 
     A recording whose windows come in order is decoded once, with one window's frames held.
     """
@@ -84,11 +90,19 @@ def with_window_frames(
             yield from ((segment, {}) for segment in group)
             continue
         windows = list(group)
-        held: dict[int, np.ndarray] = {}
         with naming_a_lost_file(path), Playhead(path, store.frame_index(windows[0])) as playhead:
+            wanted = {at for window in windows for at in positions_of(window, choose)}
+            held: dict[int, np.ndarray] = {}
             for window in windows:
+                # Later windows' frames too, for which the playhead would have to go back.
                 held = {
                     at: held[at] if at in held else playhead.picture(at, store.short_side)
                     for at in range(window.offset, window.offset + window.length)
+                    if at in wanted
                 }
-                yield window, dict(enumerate(held.values()))
+                yield window, {at: held[window.offset + at] for at in choose(window.length)}
+
+
+def positions_of(segment: Segment, choose: FrameChoice) -> set[int]:
+    """Where the segment's chosen frames are in its file."""
+    return {segment.offset + at for at in choose(segment.length)}

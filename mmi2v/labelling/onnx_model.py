@@ -1,19 +1,22 @@
-"""Labels videos with a folder that ``mmi2v export --format onnx`` wrote."""
+"""Labels videos with ONNX Runtime: those of an export, and those that a ``model.pth`` carries."""
 
 import argparse
+import json
+import zipfile
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 
-from ..clips import CLIP_TRANSFORMS
+from ..clips import run_clip_transforms
 from ..clips.reading import ClipReader, ClipShape, map_ahead, window_readers
-from ..clips.results import seeded, start_results
-from ..cores import usable_cores
+from ..cores import cores_for_this_rank
 from ..errors import InputError, exit_on_error
-from ..fileio.atomic import read_json
+from ..fileio.atomic import require_known_format
+from ..fileio.cache import if_on_this_machine
 from ..fileio.decode import shrink
 from ..fileio.store import FrameStore
 from ..fileio.windows import WindowSettings
@@ -21,31 +24,41 @@ from ..log import progress
 from ..predictions import Prediction, decide
 from ..structures.segment import Segment
 from .command import add_labelling_arguments, label_and_report
-from .videos import Labeller, PathLike, list_videos_to_label
+from .features import FeatureSettings, GraphFeatures
+from .graph import EncoderGraph, Graph
+from .videos import EncodingAhead, Labeller, PathLike, list_videos_to_label
 
 GRAPH = 'model.onnx'
+ENCODER_GRAPH = 'encoder.onnx'
 SETTINGS = 'model.json'
-_KEY_OF_STREAM = dict(rgb='imgs', flow='flow')
 
 
 class OnnxModel:
-    """An exported model. Its graph takes a clip's bytes, and gives each class's probability."""
+    """A model whose graph gives each class's probability.
 
-    def __init__(self, folder: PathLike) -> None:
-        settings = read_json(Path(folder, SETTINGS))
+    The graph takes a clip's bytes or, where the folder has an encoder's graph too, its features.
+    """
+
+    def __init__(self, folder: Path | zipfile.Path) -> None:
+        settings = json.loads((folder / SETTINGS).read_bytes())
+        require_known_format(settings['format_version'], Path(str(folder)))
         self.classes: list[str] = settings['classes']
         self._is_open_set: bool = settings['is_open_set']
         self._clip = ClipShape(**settings['clip'])
-        self._transforms = [CLIP_TRANSFORMS[s.pop('type')](**s) for s in settings['pipeline']]
-        self._store = FrameStore.at(keeps_frames=False, **settings['decoding'])
-        windows = settings['windows'] and WindowSettings(**settings['windows'])
-        self.labeller = Labeller(self.classes, self._store, windows, self._score)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # clips go side by side, so none depends on another
-        providers = set(onnxruntime.get_available_providers()) & {'CUDAExecutionProvider'}
-        self._session = onnxruntime.InferenceSession(
-            Path(folder, GRAPH), options, [*providers, 'CPUExecutionProvider']
-        )
+        self._pipeline: list[dict] = settings.get('pipeline', [])
+        cache_dir = if_on_this_machine(settings.get('cache_dir'))
+        self._store = FrameStore.at(cache_dir, keeps_frames=False, **settings['decoding'])
+        self._graph = Graph((folder / GRAPH).read_bytes(), may_use_gpu='features' not in settings)
+        self._features: GraphFeatures | None = None
+        windows = None if settings['windows'] is None else WindowSettings(**settings['windows'])
+        ahead: EncodingAhead = nullcontext
+        if 'features' in settings:
+            cached = FeatureSettings(**settings['features'])
+            (self._view,) = cached.views
+            encoder = EncoderGraph((folder / ENCODER_GRAPH).read_bytes())
+            self._features = GraphFeatures(cached, encoder, self._store, self._clip)
+            ahead = partial(self._features.encoding_ahead, self._view)
+        self.labeller = Labeller(self.classes, self._store, windows, self._score, ahead)
 
     def predict(self, videos: PathLike | Iterable[PathLike]) -> list[Prediction]:
         """Label videos, folders or lists."""
@@ -65,8 +78,12 @@ class OnnxModel:
         return decide(segment, scores, float(self._none(scores)), self.classes)
 
     def _score(self, segments: Sequence[Segment]) -> tuple[np.ndarray, np.ndarray]:
-        with ThreadPoolExecutor(usable_cores()) as pool:
-            rows = map_ahead(pool, self._run, window_readers(segments, self._store))
+        with ThreadPoolExecutor(cores_for_this_rank()) as pool:
+            if self._features:
+                features = self._features.features(segments, [self._view], 'the videos')
+                rows = pool.map(lambda views: self._graph.run(views[self._view])[0], features)
+            else:
+                rows = map_ahead(pool, self._run, window_readers(segments, self._store))
             scores = np.stack(list(progress(rows, 'Labelling the videos', len(segments))))
         return scores, self._none(scores)
 
@@ -74,12 +91,11 @@ class OnnxModel:
         return (1 - scores.sum(-1)).clip(0) * self._is_open_set
 
     def _run(self, reader: ClipReader) -> np.ndarray:
-        results = seeded(start_results(reader, self._clip), 0, 0)
-        for transform in self._transforms:
-            results = transform(results)
-        names = (given.name for given in self._session.get_inputs())
-        clips = {name: np.asarray(results[_KEY_OF_STREAM[name]]) for name in names}
-        return self._session.run(None, clips)[0]
+        if self._features:
+            steps = self._features.repeated(self._features.encoded(reader, self._view))
+            return self._graph.run(steps)[0]
+        results = run_clip_transforms(self._pipeline, reader, self._clip, seed=0)
+        return self._graph.run(*(results[key] for key in ('imgs', 'flow') if key in results))[0]
 
 
 def main(folder: Path) -> None:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,13 +12,15 @@ from ..errors import InputError
 from ..fileio.domains import examine_domain, list_unlabelled
 from ..fileio.label_file import GivenLabel, as_table
 from ..fileio.store import FrameStore
+from ..fileio.tapping import FrameTaker
 from ..fileio.windows import WindowSettings
 from ..predictions import Prediction, to_predictions
 from ..structures.segment import Segment
 
 PathLike = str | os.PathLike
+EncodingAhead = Callable[[], AbstractContextManager[FrameTaker | None]]
 
-_VIDEOS_AT_ONCE = 256
+VIDEOS_AT_ONCE = 256
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Labeller:
 
     Attributes:
         score: Gives readable segments their ``(N, C)`` class probabilities, and ``(N,)`` of none.
+        encoding_ahead: Offers to take the frames of files while they are examined.
         given: A person's labels, which stand in place of the model's.
     """
 
@@ -33,14 +37,16 @@ class Labeller:
     store: FrameStore
     windows: WindowSettings | None
     score: Callable[[Sequence[Segment]], tuple[np.ndarray, np.ndarray]]
+    encoding_ahead: EncodingAhead = nullcontext
     given: Sequence[GivenLabel] = ()
 
     def rows(self, listed: Sequence[Segment]) -> Iterator[Prediction]:
         """In order, and as they are ready."""
         store = replace(self.store, keeps_frames=False)
-        for start in range(0, len(listed), _VIDEOS_AT_ONCE):
-            part = list(listed[start : start + _VIDEOS_AT_ONCE])
-            domain = examine_domain(part, store, 'the videos', self.windows)
+        for start in range(0, len(listed), VIDEOS_AT_ONCE):
+            part = list(listed[start : start + VIDEOS_AT_ONCE])
+            with self.encoding_ahead() as taker:
+                domain = examine_domain(part, store, 'the videos', self.windows, taker)
             given = as_table(self.given, domain.everything + domain.windows, self.classes)
             outputs = np.empty((0, len(self.classes))), np.empty(0)
             if domain.segments:

@@ -8,9 +8,9 @@ from torch import nn
 
 from ..clips import RenderClip, SampleClip
 from ..clips.reading import ClipReader
-from ..datasets.feature_cache import FeatureSettings
 from ..datasets.pipeline import Pipeline, clips_of
 from ..errors import InputError, explained
+from ..labelling.features import FeatureSettings
 from ..models.recognizers.two_stream import streams_of
 from ..models.weights import load_exactly
 from ..structures.segment import Segment

@@ -1,5 +1,6 @@
 """The files of one stage. None holds the folder's own path, so the folder may be moved."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TypedDict, cast
 
@@ -13,6 +14,7 @@ from ..fileio.atomic import (
     require_known_format,
     write_json,
 )
+from ..fileio.attachments import attach
 from ..upstream.checkpoints import read_checkpoint
 
 
@@ -66,10 +68,14 @@ class StageFolder:
         return self.path / f'outputs-{key}.npz'
 
 
-def save_checkpoint(path: Path, checkpoint: dict) -> None:
+def save_checkpoint(
+    path: Path, checkpoint: dict, attachments: Mapping[str, bytes] | None = None
+) -> None:
     checkpoint['meta'] = {**checkpoint.get('meta', {}), 'format_version': FORMAT_VERSION}
     with atomic_write(path) as file:
         torch.save(checkpoint, file)
+        if attachments:
+            attach(file, attachments)
 
 
 def load_checkpoint(path: Path) -> dict:

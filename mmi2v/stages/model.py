@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 
 import torch
@@ -12,10 +13,11 @@ from torch import Tensor, nn
 
 from ..acceleration.layout import use_channels_last
 from ..acceleration.undrawn_weights import UndrawnWeights
+from ..clips import CLIP_TRANSFORMS
 from ..clips.reading import ClipShape
 from ..datasets import SegmentDataset
 from ..datasets.cross_domain_dataset import SingleView
-from ..datasets.feature_cache import FeatureCache, FeatureSettings, weights_digest
+from ..datasets.feature_cache import FeatureCache
 from ..datasets.pipeline import Pipeline
 from ..distributed import rank_and_world, share_of
 from ..engine.device import choose_autocast, choose_workers
@@ -23,9 +25,15 @@ from ..engine.inference import Outputs, Predictor
 from ..engine.processes import from_every_rank
 from ..errors import InputError
 from ..fileio.store import digest_of
-from ..models.backbones.encoder import Encoder
+from ..fileio.tapping import FrameTaker
+from ..labelling.features import CachedFeatures, FeatureSettings, GraphFeatures
+from ..labelling.graph import EncoderGraph, Graph
+from ..models.backbones.encoder import Encoder, weights_digest
+from ..models.backbones.encoder_graph import encoder_graph
+from ..models.backbones.frozen_frames import FrozenFrames
 from ..models.recognizers import TwoStreamRecognizer
 from ..models.recognizers.building import build_recognizer, complete_model, without_weights
+from ..models.recognizers.head_graph import has_graphs, head_graph
 from ..models.recognizers.two_stream import streams_of
 from ..models.weights import load_exactly
 from ..seeds import derive_seed, seed_everything
@@ -42,7 +50,7 @@ class SharedParts:
     """What is slow to build, by its settings, so that the stages of a run build it once."""
 
     recognizers: dict[str, nn.Module] = field(default_factory=dict)
-    feature_caches: dict[str, FeatureCache] = field(default_factory=dict)
+    feature_caches: dict[str, CachedFeatures] = field(default_factory=dict)
 
 
 class StageModel:
@@ -87,12 +95,13 @@ class StageModel:
     def load_into(self, recognizer: nn.Module, checkpoint: Mapping, source: object) -> None:
         """``recognizer`` must be a starting one if the checkpoint only names its encoder."""
         weights: dict[str, Tensor] = checkpoint['state_dict']
+        left_out = None
         if named := checkpoint['meta'].get('encoder'):
             encoder = frozen_encoder(recognizer)
             if encoder is None or weights_digest(encoder) != named['digest']:
                 raise InputError(f'{source} needs the encoder {named["pretrained"]} as it was.')
-            weights = weights | encoder.state_dict(prefix=_BACKBONE)
-        load_exactly(recognizer, weights, source)
+            left_out = _BACKBONE
+        load_exactly(recognizer, weights, source, left_out)
 
     def trained_recognizer(self, checkpoint: Mapping, source: object) -> nn.Module:
         if 'encoder' in checkpoint['meta']:
@@ -137,7 +146,8 @@ class StageModel:
 
     def predict(self, recognizer: nn.Module, segments: Sequence[Segment], what: str) -> Outputs:
         """In parts, so that the cached features of hours of windows are never held at once."""
-        predictor = self.predictor(recognizer)
+        graph = self.head_graph(recognizer)
+        predictor = Predictor(recognizer, self.autocast(recognizer), self.workers, graph)
         starts = range(0, len(segments), _SEGMENTS_AT_ONCE)
         parts = []
         for number, start in enumerate(starts, 1):
@@ -146,13 +156,51 @@ class StageModel:
             parts.append(predictor.all(videos, f'Labelling {name}'))
         return Outputs.joined(parts)
 
-    def _feature_cache(self, recognizer: nn.Module) -> FeatureCache:
+    def encoding_ahead(self, recognizer: nn.Module) -> AbstractContextManager[FrameTaker | None]:
+        """An offer to encode files while they are examined, where the encoder is a graph."""
+        if view := self.whole_view():
+            cache = self._feature_cache(recognizer)
+            if isinstance(cache, GraphFeatures):
+                return cache.encoding_ahead(view)
+        return nullcontext()
+
+    def whole_view(self) -> str | None:
+        """The cached view that testing reads, if it reads all its steps and nothing else."""
+        kinds = [(step.get('type'), step.get('mode')) for step in self.settings.test_pipeline]
+        if kinds != [('SampleClip', 'all'), ('ReadFeatures', None)]:
+            return None
+        (view,) = self.test_pipeline.cached_views
+        return view
+
+    def encoder_graph(self, recognizer: nn.Module) -> EncoderGraph | None:
+        """The graph of an 8-bit encoder, if mmi2v's own transforms make all that it is shown."""
+        encoder = frozen_encoder(recognizer)
+        if type(encoder) is not FrozenFrames or not encoder.int8 or self.store.flow_method:
+            return None
+        views = (self.settings.feature_cache or {}).get('views', {}).values()
+        transforms = (step for view in views for step in Pipeline(view).transforms)
+        if not views or any(type(step) not in CLIP_TRANSFORMS.values() for step in transforms):
+            return None
+        return encoder_graph(encoder, self.clip.height_width, self.store)
+
+    def head_graph(self, recognizer: nn.Module) -> Graph | None:
+        """The graph of all that follows that encoder, if it is the default recipe's."""
+        if not (has_graphs(recognizer) and self.whole_view()):
+            return None
+        return head_graph(recognizer, FeatureSettings(**self.settings.feature_cache or {}).steps)
+
+    def _feature_cache(self, recognizer: nn.Module) -> CachedFeatures:
         key = digest_of([self._key, self.settings.feature_cache])
         if key not in self._shared.feature_caches:
             settings = FeatureSettings(**self.settings.feature_cache or {})
             model = complete_model(self.settings.model, len(self.classes), self.clip.height_width)
             encoder = streams_of(recognizer)['rgb'].backbone
-            cache = FeatureCache(settings, encoder, self.store, self.clip, model['backbone'])
+            runs_in_int8 = isinstance(encoder, FrozenFrames) and encoder.runs_in_int8
+            cache: CachedFeatures
+            if runs_in_int8 and (graph := self.encoder_graph(recognizer)):
+                cache = GraphFeatures(settings, graph, self.store, self.clip)
+            else:
+                cache = FeatureCache(settings, encoder, self.store, self.clip, model['backbone'])
             self._shared.feature_caches[key] = cache
         return self._shared.feature_caches[key]
 

@@ -6,13 +6,14 @@ from mmaction.models.recognizers import Recognizer2D
 from torch import nn
 
 from ..clips import CropClip, RenderClip, SampleClip
-from ..datasets.feature_cache import FeatureSettings
 from ..fileio.keeping import keep_if_changed, remember_written, write_keeping
+from ..labelling.features import FeatureSettings
 from ..models.heads.kinds import ScoringHead
 from ..models.recognizers.building import complete_model, registered_class, without_weights
 from ..stages.files import save_checkpoint
 from ..stages.model import StageModel
 from .config.files import format_config
+from .onnx_files import graphs_to_attach
 from .trained_model import describe_for_predicting
 
 _STOCK_PACKAGES = {'torch', 'torchvision', 'timm', 'mmcv', 'mmengine', 'mmaction', 'mmpretrain'}
@@ -40,7 +41,7 @@ def write_export(model: StageModel, recognizer: nn.Module, folder: Path) -> tupl
     checkpoint['state_dict'] = {name: value.cpu().contiguous() for name, value in weights.items()}
     checkpoint['meta']['settings'] = describe_for_predicting(model.run, model.name)
     keep_if_changed(folder / 'model.pth')
-    save_checkpoint(folder / 'model.pth', checkpoint)
+    save_checkpoint(folder / 'model.pth', checkpoint, graphs_to_attach(model, recognizer))
     remember_written(folder / 'model.pth')
     write_keeping(folder / 'classes.txt', ''.join(f'{name}\n' for name in model.classes))
     write_keeping(folder / 'config.py', format_config(config))

@@ -13,15 +13,14 @@ import torch
 from torch import Tensor, nn
 
 from ..clips import CLIP_TRANSFORMS, SampleClip
-from ..datasets.feature_cache import FeatureSettings
 from ..errors import InputError, explained
-from ..fileio.atomic import format_json
 from ..fileio.keeping import write_keeping
-from ..labelling.onnx_model import GRAPH, SETTINGS
-from ..models.heads.kinds import OpenSetHead
+from ..labelling.features import FeatureSettings
+from ..labelling.onnx_model import GRAPH
 from ..models.recognizers.passes import class_scores, run_recognizer
 from ..models.recognizers.two_stream import streams_of
 from ..stages.model import StageModel
+from .onnx_files import onnx_files
 
 _PACKAGE = Path(__file__).parents[1]
 _RUNTIME = 'mmi2v_runtime'
@@ -55,7 +54,7 @@ _TOLERANCE = 1e-3
 
 
 class _Scorer(nn.Module):
-    """Each stream's ``(T, H, W, C)`` bytes, to the classes' ``(C,)`` probabilities."""
+    """Each stream's ``(T, H, W, C)`` bytes, or features, to the classes' ``(C,)`` probabilities."""
 
     def __init__(self, recognizer: nn.Module) -> None:
         super().__init__()
@@ -70,17 +69,8 @@ class _Scorer(nn.Module):
 
 def write_onnx_export(model: StageModel, recognizer: nn.Module, folder: Path) -> tuple[Path, Path]:
     """Returns the script and the graph."""
-    pipeline = _pixel_pipeline(model)
-    settings = dict(
-        classes=model.classes,
-        is_open_set=isinstance(streams_of(recognizer)['rgb'].cls_head, OpenSetHead),
-        clip=vars(model.clip),
-        pipeline=pipeline,
-        decoding=dict(short_side=model.store.short_side, flow_method=model.store.flow_method),
-        windows=model.run.windows,
-    )
-    write_keeping(folder / GRAPH, _graph(model, recognizer, pipeline))
-    write_keeping(folder / SETTINGS, format_json(settings))
+    for name, content in _model_files(model, recognizer.cpu()).items():
+        write_keeping(folder / name, content)
     for pattern in _RUNTIME_SOURCES:
         for source in _PACKAGE.glob(pattern):
             write_keeping(folder / _RUNTIME / source.relative_to(_PACKAGE), source.read_bytes())
@@ -94,32 +84,51 @@ def write_onnx_export(model: StageModel, recognizer: nn.Module, folder: Path) ->
     return folder / 'predict.py', folder / GRAPH
 
 
+def _model_files(model: StageModel, recognizer: nn.Module) -> dict[str, bytes]:
+    if not (encoder := model.encoder_graph(recognizer)):
+        pipeline = _pixel_pipeline(model)
+        return onnx_files(model, recognizer, _pixel_graph(model, recognizer, pipeline), pipeline)
+    if head := model.head_graph(recognizer):
+        return onnx_files(model, recognizer, head.content, encoder)
+    _whole_view(model)
+    steps = FeatureSettings(**model.settings.feature_cache or {}).steps
+    example = encoder.encode(_noise(2 * steps, model, 'rgb').numpy())
+    graph = _graph(recognizer, dict(steps=torch.from_numpy(example)), takes_any_length=False)
+    return onnx_files(model, recognizer, graph, encoder)
+
+
+def _whole_view(model: StageModel) -> str:
+    if not (view := model.whole_view()):
+        raise InputError("An ONNX export needs a test_pipeline that reads all of a view's steps.")
+    return view
+
+
 def _pixel_pipeline(model: StageModel) -> list[dict]:
     steps = model.settings.test_pipeline
     if model.test_pipeline.cached_views:
-        (view,) = model.test_pipeline.cached_views
-        if [step.get('mode') for step in steps] != ['all', None]:
-            raise InputError(
-                "An ONNX export needs a test_pipeline that reads all of a view's steps."
-            )
+        view = _whole_view(model)
         steps = FeatureSettings(**model.settings.feature_cache or {}).pixel_pipeline(view)
     if others := [step['type'] for step in steps if step['type'] not in CLIP_TRANSFORMS]:
         raise InputError(f"An ONNX export has mmi2v's clip transforms alone, and not {others[0]}.")
     return steps
 
 
-def _graph(model: StageModel, recognizer: nn.Module, pipeline: list[dict]) -> bytes:
-    """It is run once beside torch, so that a wrong translation is never written."""
+def _pixel_graph(model: StageModel, recognizer: nn.Module, pipeline: list[dict]) -> bytes:
     sampling = CLIP_TRANSFORMS[pipeline[0]['type']](**_arguments(pipeline[0]))
     frames = len(sampling(dict(total_frames=5, clip=model.clip, sample_seed=0))['frame_inds'])
     takes_any_length = isinstance(sampling, SampleClip) and sampling.mode == 'all'
-    generator = torch.Generator().manual_seed(0)
-    shape = frames, *model.clip.height_width
-    clips = {
-        name: torch.randint(256, (*shape, _CHANNELS[name]), generator=generator).byte()
-        for name in streams_of(recognizer)
-    }
-    scorer = _Scorer(recognizer.cpu()).eval()
+    clips = {name: _noise(frames, model, name) for name in streams_of(recognizer)}
+    return _graph(recognizer, clips, takes_any_length)
+
+
+def _noise(frames: int, model: StageModel, stream: str) -> Tensor:
+    shape = frames, *model.clip.height_width, _CHANNELS[stream]
+    return torch.randint(256, shape, generator=torch.Generator().manual_seed(0)).byte()
+
+
+def _graph(recognizer: nn.Module, clips: dict[str, Tensor], takes_any_length: bool) -> bytes:
+    """It is run once beside torch, so that a wrong translation is never written."""
+    scorer = _Scorer(recognizer).eval()
     lengths = tuple({0: torch.export.Dim.AUTO} if takes_any_length else None for _ in clips)
     with tempfile.TemporaryDirectory() as scratch, torch.no_grad(), _quietly():
         path = Path(scratch, GRAPH)

@@ -1,6 +1,7 @@
 """Writes what a run leaves for people to read."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from ..fileio.tables import format_csv
 from ..log import logger
 from ..predictions import Prediction, events_of, format_predictions, format_scores, to_predictions
 from ..stages import Stage
+from ..stages.files import save_checkpoint
 from ..structures.segment import Segment
 from ..structures.tables import Labels, Ranking
 from ..timelines.formats import format_events
@@ -22,6 +24,7 @@ from ..visualization.catalogue import write_catalogue
 from .cataloguing import build_catalogue
 from .corrections import take_edits
 from .editable_tables import EditableTable, WrittenRow
+from .onnx_files import graphs_to_attach
 from .reporting import write_report
 from .scoring import Scorer
 from .trained_model import describe_for_predicting
@@ -112,13 +115,14 @@ def _write_to_label(work: WorkFolder, stage: Stage) -> list[Segment]:
 def _publish_model(work: WorkFolder, stage: Stage) -> None:
     description = describe_for_predicting(stage.run, stage.name)
 
-    def whole_checkpoint() -> dict:
-        checkpoint = stage.model.checkpoint(stage.finished_recognizer, whole=True)
+    def write(path: Path) -> None:
+        recognizer = stage.finished_recognizer
+        checkpoint = stage.model.checkpoint(recognizer, whole=True)
         checkpoint['meta'] |= dict(fingerprint=stage.record['fingerprint'], settings=description)
-        return checkpoint
+        save_checkpoint(path, checkpoint, graphs_to_attach(stage.model, recognizer))
 
     identity = digest_of([stage.record['fingerprint'], description])
-    work.publish_model(identity, stage.folder, whole_checkpoint)
+    work.publish_model(identity, stage.folder, write)
 
 
 def _stage_metrics(stage: Stage, scorer: Scorer) -> Metrics:

@@ -1,6 +1,6 @@
 import logging
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from ..fileio.added_classes import added_classes, keep_added_classes
 from ..fileio.atomic import read_json, write_json
 from ..fileio.domains import Domain, Domains, Listing, list_domains, load_domains
 from ..fileio.store import digest_of
+from ..fileio.tapping import FrameTaker
 from ..log import also_log_to, logger
 from ..stages import Stage
 from ..stages.checks import check_data, check_settings
@@ -82,7 +83,8 @@ class StagedRunner:
         except DownloadError as error:
             return self._finished_already(listing, added, error)
         with self._claimed(), keeping_freed_memory():
-            domains, given = self._read_data(listing, added)
+            with self._encoding_ahead(stages[0]) as taker:
+                domains, given = self._read_data(listing, added, taker)
             for stage in stages:
                 stage.domains = domains
                 stage.given = Labels.unknown(keys_of(domains.target.segments)).updated(given)
@@ -111,7 +113,9 @@ class StagedRunner:
             if stage.settings.feature_cache:
                 settings_identity(stage)
                 editable_code(stage)
-                stage.model.checkpoint(stage.model.starting_recognizer())
+                recognizer = stage.model.starting_recognizer()
+                stage.model.checkpoint(recognizer)
+                stage.model.encoder_graph(recognizer)
 
     def test(self) -> dict[str, float]:
         """Score the checkpoint ``load_from`` on the test videos."""
@@ -140,12 +144,24 @@ class StagedRunner:
             require_shared_folder(self.work)
             yield
 
-    def _read_data(self, listing: Listing, added: list[str]) -> tuple[Domains, Labels]:
+    def _encoding_ahead(self, first: Stage) -> AbstractContextManager[FrameTaker | None]:
+        """Only a new run on one process is sure to need every file's features, and all from here.
+
+        A mistake in a list of labels must not wait for minutes of encoding to show.
+        """
+        is_new = not self.work.stages() and self.run.launcher == 'none'
+        if not is_new or self.run.data.labels or not first.settings.feature_cache:
+            return nullcontext()
+        return first.model.encoding_ahead(first.model.starting_recognizer())
+
+    def _read_data(
+        self, listing: Listing, added: list[str], taker: FrameTaker | None = None
+    ) -> tuple[Domains, Labels]:
         """The domains, and a person's labels for the target and the test videos."""
         with_flow = any(stage.flow_model for stage in self.run.stages.values())
         store = self.run.store(with_flow)
         windows = self.run.window_settings()
-        domains = on_main(lambda: load_domains(listing, store, windows))
+        domains = on_main(lambda: load_domains(listing, store, windows, taker))
         if self.run.launcher != 'none':
             on_each_node(lambda: is_main() or load_domains(listing, store, windows))
         domains = replace(domains, classes=domains.classes + added)

@@ -10,6 +10,7 @@ from mmaction.registry import MODELS, TRANSFORMS
 from torch import nn
 
 from ..errors import InputError
+from ..fileio.cache import if_on_this_machine
 from ..fileio.domains import DataSettings
 from ..models.recognizers.building import source_only_model
 from ..stages.files import load_checkpoint
@@ -76,8 +77,7 @@ def _settings(config: Mapping, name: str | None, origin: Path) -> RunSettings:
     if config.get('source_only'):
         own['model'] = source_only_model(own['model'])
     run = {key: config[key] for key in _RUN_KEYS if key in config}
-    if not Path(run.get('cache_dir') or '', 'facts').is_dir():  # it is another machine's
-        run.pop('cache_dir', None)
+    run['cache_dir'] = if_on_this_machine(run.get('cache_dir'))
     return RunSettings({str(name): StageSettings(**own)}, DataSettings(), **run)
 
 

@@ -14,7 +14,7 @@ from ..fileio.keeping import keep_if_changed, write_keeping
 from ..fileio.label_file import LabelFile
 from ..fileio.locks import locked
 from ..log import logger
-from ..stages.files import StageFolder, save_checkpoint
+from ..stages.files import StageFolder
 from ..structures.segment import Segment
 
 MARKER = '.mmi2v'
@@ -71,7 +71,9 @@ class WorkFolder:
     def write_config(self, text: str) -> None:
         write_keeping(self / 'config.py', f'# format_version: {FORMAT_VERSION}\n{text}')
 
-    def publish_model(self, identity: str, stage: StageFolder, make: Callable[[], dict]) -> None:
+    def publish_model(
+        self, identity: str, stage: StageFolder, write: Callable[[Path], None]
+    ) -> None:
         """Write ``model.pth``, unless the one there is ours and has this ``identity``."""
         path = self / 'model.pth'
         note = self.note_on_model()
@@ -79,7 +81,7 @@ class WorkFolder:
             return
         if not note and path.exists() and not filecmp.cmp(path, stage.model, shallow=False):
             keep_if_changed(path)
-        save_checkpoint(path, make())
+        write(path)
         write_json(self / _NOTE_ON_MODEL, dict(identity=identity, content=_content_of(path)))
 
     def note_on_model(self) -> dict:

@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+import torch
 from mmaction.apis import inference_recognizer, init_recognizer
 from mmaction.apis.inferencers import MMAction2Inferencer
 from support import CONFIGS, as_arguments, rows, run, stand_in, stand_in_options, train
@@ -87,8 +88,32 @@ def test_two_nodes_share_the_encoding_and_print_one_nodes_rows(adapted, tmp_path
     ]
     printed = [node.communicate(timeout=400)[0] for node in nodes]
     assert printed == [(folder / 'predictions.csv').read_text(), '']
-    encoded = [len(list((tmp_path / node / 'features').rglob('*.np*'))) for node in '01']
-    assert sum(encoded) == len(rows(folder / 'predictions.csv')) and min(encoded) > 0
+    for made in ('features/*/*.npy', 'facts/*/*.json'):
+        assert [len(list((tmp_path / node).glob(made))) for node in '01'] == [6, 5]
+
+
+def test_predict_imports_no_torch_and_gives_torchs_rows(adapted, tmp_path, monkeypatch):
+    folder, target = adapted
+    monkeypatch.setenv('MMI2V_CACHE', str(tmp_path / 'cache'))
+    script = "import sys, mmi2v.cli; sys.modules['torch'] = None; mmi2v.cli.main()"
+    command = [sys.executable, '-c', script, 'predict', folder, target]
+    assert subprocess.check_output(command, text=True) == (folder / 'predictions.csv').read_text()
+
+    # Saving it again leaves the graphs out, so edited weights never meet the old ones' graphs.
+    checkpoint = torch.load(folder / 'model.pth')
+    torch.save(checkpoint, tmp_path / 'model.pth')
+    assert mmi2v.predict(tmp_path, target) == mmi2v.predict(folder, target)
+    checkpoint['state_dict']['cls_head.fc_cls.bias'][2] = 1e4
+    torch.save(checkpoint, tmp_path / 'model.pth')
+    assert len({row.label for row in mmi2v.predict(tmp_path, target)}) == 1
+
+
+def test_a_damaged_graph_labels_nothing(adapted, tmp_path):
+    content = bytearray((adapted[0] / 'model.pth').read_bytes())
+    content[content.index(b'encoder.onnx') + 100_000] ^= 1
+    (tmp_path / 'model.pth').write_bytes(content)
+    with pytest.raises(mmi2v.InputError, match='model.pth is damaged'):
+        mmi2v.predict(tmp_path, adapted[1])
 
 
 def test_predict_names_what_it_cannot_read(adapted, tmp_path):

@@ -41,8 +41,8 @@ def test_the_default_recipe_labels_clips_timelines_and_frames_without_torch(moti
     expected = mmi2v.predict(tmp_path, videos)
 
     model = OnnxModel(script.parent)
-    assert_same(model.predict(videos), expected)
-    assert_same([model.predict_frames(frames_of(videos[0]))], expected[:1])
+    assert model.predict(videos) == expected
+    assert model.predict_frames(frames_of(videos[0])).scores == expected[0].scores
     with pytest.raises(InputError, match='RGB bytes'):
         model.predict_frames([frame / 255 for frame in frames_of(videos[0])])
 
@@ -54,9 +54,15 @@ def test_the_default_recipe_labels_clips_timelines_and_frames_without_torch(moti
 
 @pytest.mark.every_config
 @pytest.mark.parametrize(
-    'name', ['omrs/ablations/bnm_poc_e2h.py', 'dirp/i3d_two_stream_u2h.py', 'recipes/dirp-small.py']
+    'name, options',
+    [
+        ('omrs/ablations/bnm_poc_e2h.py', {}),
+        ('dirp/i3d_two_stream_u2h.py', {}),
+        ('recipes/dirp-small.py', {}),
+        ('recipes/dirp-small.py', {'model.backbone.int8': True}),
+    ],
 )
-def test_other_models_export_too(clips, tmp_path, name):
-    train(stand_in(name, clips), tmp_path)
+def test_other_models_export_too(clips, tmp_path, name, options):
+    train(stand_in(name, clips, options), tmp_path)
     model = OnnxModel(mmi2v.export(tmp_path, 'onnx')[0].parent)
     assert_same(model.predict(clips / 'target'), mmi2v.predict(tmp_path, clips / 'target'))

@@ -5,10 +5,11 @@ import pytest
 import torch
 
 from mmi2v.clips.reading import ClipShape
-from mmi2v.datasets.feature_cache import FeatureCache, FeatureSettings
+from mmi2v.datasets.feature_cache import FeatureCache
 from mmi2v.fileio.domains import list_unlabelled
 from mmi2v.fileio.scan import scan
 from mmi2v.fileio.store import FrameStore
+from mmi2v.labelling.features import FeatureSettings
 from mmi2v.models import FrozenFrames
 
 

@@ -6,6 +6,7 @@ from fileio.media_files import H264, encode, item_of, needs_ffmpeg, numbered_fra
 
 from mmi2v.errors import InputError
 from mmi2v.fileio.domains import DataSettings, examine_domain, read_answers, read_timed_answers
+from mmi2v.fileio.playhead import Playhead
 from mmi2v.fileio.store import FrameStore
 from mmi2v.fileio.video import VideoFile
 from mmi2v.fileio.windows import WindowSettings, with_window_frames
@@ -95,6 +96,16 @@ def test_all_windows_of_a_recording_come_from_one_pass(domain, store, monkeypatc
     for window, frames in windows:
         assert shown(frames[at] for at in range(50)) == [window.offset + at for at in range(50)]
     assert (len(decoded), clip_frames) == (130, {})
+
+
+def test_chosen_frames_come_from_one_pass_too(domain, store, monkeypatch):
+    monkeypatch.setattr(Playhead, '_rewind', None)
+    monkeypatch.setattr(Playhead, '_seek', None)
+    windows = domain.parts_of(video_called(domain, 'late.ts'))
+    for window, frames in with_window_frames(windows, store, lambda length: [3, length - 1]):
+        assert dict(zip(frames, shown(frames.values()), strict=True)) == {
+            at: window.offset + at for at in (3, 49)
+        }
 
 
 def test_thinning_keeps_clips_and_some_of_each_recording(domain):

@@ -10,7 +10,7 @@ from mmi2v.benchmark import commands
 
 
 def test_every_row_reports_both_sides_and_their_ratio(clips, tmp_path):
-    small = ['--count', 1, '--batch', 2, '--size', 32, '--rounds', 1]
+    small = ['--count', 1, '--batch', 2, '--size', 32, '--rounds', 1, '--tuned-stock']
     run('benchmark.py', '--videos', clips / 'target', '--json', tmp_path / 'out.json', *small)
     results = json.loads((tmp_path / 'out.json').read_text())
     assert {
@@ -22,6 +22,7 @@ def test_every_row_reports_both_sides_and_their_ratio(clips, tmp_path):
         'predict',
     } <= results.keys()
     assert ('load_720p' in results) == bool(shutil.which('ffmpeg'))
+    assert results['train_dirp']['convolution_gflop'] > 0
     for row in results.values():
         assert row['ratio'] == pytest.approx(row['ours'] / row['stock'])
 

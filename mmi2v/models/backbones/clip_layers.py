@@ -36,7 +36,8 @@ class FeedForward(nn.Module):
         self.fc2 = nn.Linear(4 * width, width)
 
     def forward(self, tokens: Tensor) -> Tensor:
-        return self.fc2(F.silu(_GELU_SLOPE * self.fc1(tokens)) / _GELU_SLOPE)
+        wide = self.fc1(tokens)
+        return self.fc2(wide * (_GELU_SLOPE * wide).sigmoid())
 
 
 class Block(nn.Module):

@@ -1,6 +1,12 @@
-from typing import Protocol, runtime_checkable
+"""What a backbone may offer beyond ``forward``."""
 
-from torch import Tensor
+import hashlib
+from typing import Protocol, runtime_checkable
+from weakref import WeakKeyDictionary
+
+from torch import Tensor, nn
+
+_DIGESTS: WeakKeyDictionary[nn.Module, tuple[list[int], str]] = WeakKeyDictionary()
 
 
 @runtime_checkable
@@ -28,3 +34,15 @@ class LoadsWeights(Protocol):
     """A backbone that reads its ``pretrained`` weights in its own way."""
 
     def load_pretrained(self, weights: str) -> None: ...
+
+
+def weights_digest(model: nn.Module) -> str:
+    """Names a frozen model's weights. They are read again only after others have been loaded."""
+    tensors = (*model.parameters(), *model.buffers())
+    versions = [tensor._version for tensor in tensors]
+    if model not in _DIGESTS or _DIGESTS[model][0] != versions:
+        digest = hashlib.sha256()
+        for tensor in tensors:
+            digest.update(tensor.detach().cpu().contiguous().numpy().data)
+        _DIGESTS[model] = versions, digest.hexdigest()
+    return _DIGESTS[model][1]

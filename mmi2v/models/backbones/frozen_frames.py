@@ -3,16 +3,22 @@
 import re
 from collections.abc import Mapping
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from mmaction.registry import MODELS
 from torch import Tensor, nn
 
+from ...acceleration.hardware import runs_eagerly_on_cpu
 from ...acceleration.linear import fast_linear_layers
 from ...errors import InputError
 from ..weights import load_backbone
 from . import xclip
+from .encoder_graph import encoder_graph
 from .motion import MOTION_WIDTH, describe_motion
+
+# Those whose 8-bit features have been compared with their own.
+_TRIED_IN_INT8 = ('xclip-base-patch32', 'xclip-test')
 
 
 @MODELS.register_module()
@@ -37,6 +43,8 @@ class FrozenFrames(nn.Module):
         size: The side of the frames, or their height and width.
         others: More encoders by name, whose appearance follows this one's. Each is a config of
             this class or of a subclass.
+        int8: On a CPU, run X-CLIP B/32 in 8-bit integers. Other encoders, several together and
+            GPUs stay in floats.
     """
 
     mean: Tensor
@@ -48,6 +56,7 @@ class FrozenFrames(nn.Module):
         architecture: str | None = None,
         size: int | tuple[int, int] = 224,
         others: Mapping[str, dict | None] | None = None,
+        int8: bool = False,
     ) -> None:
         super().__init__()
         self.pretrained = pretrained
@@ -64,7 +73,12 @@ class FrozenFrames(nn.Module):
             }
         )
         self.out_channels = sum(member.width for member in self.members()) + MOTION_WIDTH
+        self.int8 = int8 and self.architecture in _TRIED_IN_INT8 and not self.others
         self.requires_grad_(False).eval()
+
+    @property
+    def runs_in_int8(self) -> bool:
+        return self.int8 and self.mean.device.type == 'cpu'
 
     def members(self) -> list['FrozenFrames']:
         """This encoder and the others, in the order of their features."""
@@ -97,6 +111,10 @@ class FrozenFrames(nn.Module):
 
     def encode(self, pixels: Tensor) -> Tensor:
         """``(N, 3, 2T, H, W)`` from 0 to 255, to ``(N, T, out_channels)``."""
+        if self.runs_in_int8 and runs_eagerly_on_cpu(pixels):
+            clips = pixels.detach().round().clamp(0, 255).byte().movedim(1, -1).contiguous().numpy()
+            graph = encoder_graph(self, (pixels.shape[3], pixels.shape[4]))
+            return torch.from_numpy(np.stack([graph.encode(clip) for clip in clips]))
         frames = pixels.float().transpose(1, 2)
         seen = frames[:, 0::2]
         after = frames[:, 1::2]

@@ -1,5 +1,6 @@
 """A description of the motion between two frames that needs no weights."""
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
@@ -21,11 +22,10 @@ def describe_motion(before: Tensor, after: Tensor) -> Tensor:
 
 
 def _at_one_scale(before: Tensor, after: Tensor, side: int) -> Tensor:
-    before, after = (
-        F.avg_pool2d(F.adaptive_avg_pool2d(frame, side), 3, stride=1) for frame in (before, after)
-    )
+    before, after = (F.avg_pool2d(_shrunk(frame, side), 3, stride=1) for frame in (before, after))
     change, middle = after - before, (after + before) / 2
-    slope_y, slope_x = torch.gradient(middle, dim=(2, 3))
+    slopes = middle.new_tensor(np.gradient(np.eye(side - 2), axis=0))
+    slope_y, slope_x = slopes @ middle, middle @ slopes.T
     u, v = -(change * slope_x).sum(1), -(change * slope_y).sum(1)
 
     strength = (u.square() + v.square()).sqrt()  # ONNX has no hypot
@@ -35,7 +35,7 @@ def _at_one_scale(before: Tensor, after: Tensor, side: int) -> Tensor:
     u, v, strength = u / total, v / total, strength / total
 
     # Spread and turn are taken about the centre of the motion, wherever in the frame that is.
-    axis = torch.linspace(-1, 1, u.shape[-1], device=u.device)
+    axis = torch.linspace(-1, 1, side - 2, device=u.device)
     weight = strength / strength.sum((1, 2), keepdim=True).clamp_min(1e-12)
     x = axis - (weight * axis).sum((1, 2), keepdim=True)
     y = axis[:, None] - (weight * axis[:, None]).sum((1, 2), keepdim=True)
@@ -44,5 +44,18 @@ def _at_one_scale(before: Tensor, after: Tensor, side: int) -> Tensor:
 
     fields = (u, v, u.abs(), v.abs(), u * x, v * y, v * x - u * y)
     whole = torch.stack([field.sum((1, 2)) for field in fields], 1)
-    quarters = F.adaptive_avg_pool2d(torch.stack([u, v], 1), 2).flatten(1) * u[0].numel() / 4
+    quarters = _shrunk(torch.stack([u, v], 1), 2).flatten(1) * (side - 2) ** 2 / 4
     return torch.cat([whole, quarters], 1)
+
+
+def _shrunk(pictures: Tensor, side: int) -> Tensor:
+    """Adaptive average pooling as two products, which are quicker, and which ONNX has."""
+    down, across = (pictures.new_tensor(_pooling(int(size), side)) for size in pictures.shape[2:])
+    return down.T @ (pictures @ across)
+
+
+def _pooling(size: int, side: int) -> np.ndarray:
+    edges = np.arange(side + 1) * size / side
+    places = np.arange(size)[:, None]
+    is_inside = (np.floor(edges[:-1]) <= places) & (places < np.ceil(edges[1:]))
+    return is_inside / is_inside.sum(0)

@@ -51,13 +51,18 @@ def load_recognizer(recognizer: BaseRecognizer, source: str) -> None:
     _load_matching(recognizer, weights, source)
 
 
-def load_exactly(model: nn.Module, weights: Mapping[str, Tensor], source: object) -> None:
-    """Load weights that were saved from the same model."""
+def load_exactly(
+    model: nn.Module, weights: Mapping[str, Tensor], source: object, left_out: str | None = None
+) -> None:
+    """Load weights that were saved from the same model, but for names that start ``left_out``."""
     try:
-        model.load_state_dict(weights)
+        missing, extra = model.load_state_dict(weights, strict=False)
     except RuntimeError as error:
         problem = str(error).splitlines()[1].strip()[:300]
         raise InputError(f"{source} doesn't fit the config's model. {problem}") from error
+    problems = [f'It lacks {n}' for n in missing if not (left_out and n.startswith(left_out))]
+    if problems := problems + [f'The model has no {name}' for name in extra]:
+        raise InputError(f"{source} doesn't fit the config's model. {problems[0]}.")
 
 
 def _under(weights: dict[str, Tensor], prefix: str) -> dict[str, Tensor]:

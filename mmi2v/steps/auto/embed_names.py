@@ -12,10 +12,11 @@ from torch import Tensor
 from torchvision.models.video import R3D_18_Weights
 
 from ...clips.reading import ClipShape
-from ...datasets.feature_cache import FeatureCache, FeatureSettings
+from ...datasets.feature_cache import FeatureCache
 from ...errors import DownloadError
 from ...fileio.features import load_array, save_array
 from ...fileio.store import digest_of
+from ...labelling.features import FeatureSettings
 from ...models.backbones.frozen_frames import FrozenFrames
 from ...models.backbones.xclip import XCLIP_SHAPES
 from ...models.heads import NeighbourHead

@@ -7,10 +7,10 @@ from typing import NoReturn
 from mmaction import registry as registries
 
 from ...clips.reading import ClipShape
-from ...datasets.feature_cache import FeatureSettings
 from ...errors import InputError, suggest
 from ...fileio.domains import DataSettings
 from ...fileio.windows import WindowSettings
+from ...labelling.features import FeatureSettings
 from ...signatures import constructor_arguments
 from ...stages.settings import BranchSettings, RunSettings, SampleSettings, StageSettings
 from ...stages.step import step_class
