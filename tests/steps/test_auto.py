@@ -372,3 +372,18 @@ def test_ridge_fit_recovers_a_linear_map():
     found, bias = ridge_fit(inputs, inputs @ weights.T + 1)
     torch.testing.assert_close(found, weights, atol=1e-2, rtol=0)
     assert bias == pytest.approx(1, abs=0.05)
+
+
+def test_a_new_action_in_a_known_scene_does_not_take_the_scenes_label():
+    world = World()
+    scenes = world.noise(CLASSES, 1.5).repeat(12, 1)
+    filmed = torch.arange(CLASSES).repeat(12)
+    later = (filmed + 1) % CLASSES
+
+    def videos(words):
+        return world.steps(world.meanings[words] + scenes + world.noise(len(words), 0.4))
+
+    stage = adapted(world, videos(filmed), strangers=None)
+    assert stage.labels(videos(later)).equal(later)
+    stage.recognizer.cls_head.reaches.zero_()
+    assert (stage.labels(videos(later)) == filmed).float().mean() > 0.5

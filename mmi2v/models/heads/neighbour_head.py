@@ -9,6 +9,7 @@ from .kinds import OpenSetHead
 
 NEVER_NONE = -30.0
 _CLOSENESS_POWER = 4
+_ROUNDING = 1e-4
 SUREST = 6.0
 
 
@@ -27,6 +28,7 @@ class NeighbourHead(OpenSetHead):
     none_rule: Tensor
     centre: Tensor
     anchors: Tensor
+    reaches: Tensor
     anchor_logits: Tensor
     rank_weights: Tensor
 
@@ -40,6 +42,7 @@ class NeighbourHead(OpenSetHead):
         self.register_buffer('none_rule', torch.zeros(2))
         self.register_buffer('centre', torch.zeros(in_channels))
         self.register_buffer('anchors', torch.zeros(1, in_channels))
+        self.register_buffer('reaches', torch.zeros(1))
         self.register_buffer('anchor_logits', torch.zeros(1, self.num_outputs))
         self.register_buffer('rank_weights', torch.zeros(1))
         self.register_load_state_dict_pre_hook(_take_stored_sizes)
@@ -70,7 +73,7 @@ class NeighbourHead(OpenSetHead):
             strangeness(known, self.none_rule), (self.num_classes, 0)
         )
         cosines = F.normalize(features - self.centre, dim=1) @ self.anchors.T
-        return with_neighbours(own, cosines, self.anchor_logits, self.rank_weights)
+        return with_neighbours(own, cosines, self.anchor_logits, self.rank_weights, self.reaches)
 
     def class_scores(self, logits: Tensor) -> Tensor:
         return open_set_probabilities(logits.mean(1))[:, :-1]
@@ -94,13 +97,21 @@ def strangeness(known: Tensor, rule: Tensor) -> Tensor:
     return (rule[0] * known[:, None] + rule[1]).clamp(-SUREST, SUREST)
 
 
-def with_neighbours(own: Tensor, cosines: Tensor, theirs: Tensor, rank_weights: Tensor) -> Tensor:
+def with_neighbours(
+    own: Tensor, cosines: Tensor, theirs: Tensor, rank_weights: Tensor, reaches: Tensor
+) -> Tensor:
     """The weighted mean of ``(N, K)`` values and of the nearest anchors' ``(M, K)``.
 
-    Only close anchors weigh much, since a new kind of video has nearest anchors too.
+    Only close anchors weigh much, since a new kind of video has nearest anchors too. A video
+    asks none unless the nearest would count it among its own neighbours, since a new action in a
+    known scene is close to all that were filmed there.
+
+    Args:
+        reaches: ``(M,)``, the least cosine that each anchor has with one of its neighbours.
     """
     nearest = cosines.topk(rank_weights.shape[0], dim=1)
-    weights = nearest.values.clamp_min(0) ** _CLOSENESS_POWER * rank_weights
+    is_mutual = nearest.values[:, :1] >= reaches[nearest.indices[:, :1]] - _ROUNDING
+    weights = nearest.values.clamp_min(0) ** _CLOSENESS_POWER * rank_weights * is_mutual
     pulled = (weights[:, :, None] * theirs[nearest.indices]).sum(1)
     return (own + pulled) / (1 + weights.sum(1, keepdim=True))
 
@@ -112,5 +123,7 @@ def open_set_probabilities(logits: Tensor) -> Tensor:
 
 
 def _take_stored_sizes(head: NeighbourHead, stored: dict, prefix: str, *_: object) -> None:
+    if (anchors := stored.get(f'{prefix}anchors')) is not None:  # format 2 may lack these
+        stored.setdefault(f'{prefix}reaches', torch.zeros(len(anchors)))
     names = (name for name, _ in head.named_buffers() if prefix + name in stored)
     head.set_buffers(**{name: stored[prefix + name].clone() for name in names})

@@ -34,6 +34,7 @@ class FitHead(Step):
         head.set_buffers(
             centre=graph.centre,
             anchors=graph.points,
+            reaches=graph.reaches,
             anchor_logits=read_scores(stage, 'anchor_logits'),
             rank_weights=graph.rank_weights,
         )

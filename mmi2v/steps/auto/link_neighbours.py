@@ -92,11 +92,19 @@ class Graph:
         return cls(read_features(stage, 'target_features'), stage.read('links', Links))
 
     @cached_property
+    def reaches(self) -> Tensor:
+        """``(M,)``, each anchor's cosine with the furthest of its neighbours."""
+        return F.pad(self._cosines, (0, 1), value=1).amin(1)
+
+    @cached_property
+    def _cosines(self) -> Tensor:
+        return (self.points[:, None] * self.points[self._nearest]).sum(2).clamp_min(0)
+
+    @cached_property
     def diffusion(self) -> Tensor:
         """``(M, M)``, with rows that sum to 1: the inverse of 1 plus the graph's Laplacian."""
-        cosines = (self.points[:, None] * self.points[self._nearest]).sum(2).clamp_min(0)
         weights = torch.zeros(len(self.rows), len(self.rows)).scatter_(
-            1, self._nearest, _LINK_WEIGHT * cosines.square()
+            1, self._nearest, _LINK_WEIGHT * self._cosines.square()
         )
         weights = (weights + weights.T) / 2
         return torch.cholesky_inverse(torch.linalg.cholesky((1 + weights.sum(1)).diag() - weights))
@@ -117,7 +125,7 @@ class Graph:
             own.split(_ROWS_AT_ONCE), self.features.split(_ROWS_AT_ONCE), strict=True
         ):
             cosines = F.normalize(features - self.centre, dim=1) @ self.points.T
-            parts.append(with_neighbours(values, cosines, settled, self.rank_weights))
+            parts.append(with_neighbours(values, cosines, settled, self.rank_weights, self.reaches))
         return torch.cat(parts)
 
 
