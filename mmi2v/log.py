@@ -38,21 +38,23 @@ def also_log_to(path: Path) -> Iterator[None]:
 
 def progress(items: Iterable[T], what: str, total: int) -> Iterable[T]:
     """A progress bar for work that takes more than a moment. Log files get it rarely."""
-    return _bar(items, what, total)
+    return _bar(items, what, total, leave=True)
 
 
 def counter(what: str) -> 'tqdm':
     """The same for work of unknown length, to ``update`` inside a ``with`` block."""
-    return _bar(None, what, None)
+    return _bar(None, what, None, leave=False)
 
 
-def _bar(items: Iterable | None, what: str, total: int | None) -> 'tqdm':
+def _bar(items: Iterable | None, what: str, total: int | None, leave: bool) -> 'tqdm':
     from tqdm import tqdm
 
     return tqdm(
         items,
         desc=what,
         total=total,
+        leave=leave,
+        position=0,
         delay=2,
         mininterval=0.2 if sys.stderr.isatty() else 20,
         maxinterval=60,

@@ -48,6 +48,8 @@ class Answers:
 
     def spans_of(self, videos: Sequence[Segment]) -> list[list[tuple[float, float, int]]]:
         """Start, end and label of each video's rows, where they have times."""
+        if not any(row.is_timed for row in self._rows):
+            return [[] for _ in videos]
         return [
             [(start, end, int(label)) for start, end, label in spans.tolist()] * _has_times(spans)
             for spans in self._spans_of_files(videos)
@@ -64,10 +66,13 @@ class Answers:
                 rows_by_file[_file_of(row)].append(row)
         listed = list(rows_by_file)
         files = list(dict.fromkeys(map(_file_of, items)))
-        spans = {}
-        for at, position in match_items(files, listed).items():
-            rows = rows_by_file[listed[position]]
-            spans[files[at]] = np.column_stack([list(map(_bounds, rows)), self._numbers(rows)])
+        positions = match_items(files, listed)
+        matched = {files[at]: rows_by_file[listed[position]] for at, position in positions.items()}
+        numbers = iter(self._numbers([row for rows in matched.values() for row in rows]))
+        spans = {
+            file: np.array([(*_bounds(row), next(numbers)) for row in rows], float)
+            for file, rows in matched.items()
+        }
         return [spans.get(_file_of(item), np.empty((0, 3))) for item in items]
 
 

@@ -44,7 +44,7 @@ def label_and_report(
         if is_streamed:
             text = format_predictions([prediction])
             print_text(text.partition('\n')[2] if predictions else text)
-        predictions.append(prediction)
+        predictions.append(prediction._replace(scores={}))  # which would fill the memory
     if not predictions:  # another process reports them
         return
     text = format_predictions(predictions)
