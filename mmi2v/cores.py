@@ -2,13 +2,16 @@
 
 import math
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 _QUOTA_FILES = (
     ('/sys/fs/cgroup/cpu.max',),
     ('/sys/fs/cgroup/cpu/cpu.cfs_quota_us', '/sys/fs/cgroup/cpu/cpu.cfs_period_us'),
 )
+_IS_ALONE = ContextVar('is_alone', default=False)
 
 
 def usable_cores() -> int:
@@ -20,6 +23,20 @@ def usable_cores() -> int:
 
 def cores_for_this_rank() -> int:
     return max(usable_cores() // int(os.environ.get('LOCAL_WORLD_SIZE', 1)), 1)
+
+
+@contextmanager
+def working_alone() -> Iterator[None]:
+    """For a rank's own share of a job. It shares out none of it, and keeps to its own cores."""
+    token = _IS_ALONE.set(True)
+    try:
+        yield
+    finally:
+        _IS_ALONE.reset(token)
+
+
+def is_working_alone() -> bool:
+    return _IS_ALONE.get()
 
 
 def share_cores_politely() -> None:

@@ -1,30 +1,16 @@
 """How a global batch is split over processes, and put together again."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
-
 import torch
 import torch.distributed as dist
 from torch import Tensor
 from torch.autograd.function import FunctionCtx
 
-_IS_ALONE = ContextVar('is_alone', default=False)
+from .cores import is_working_alone
 
 
 def rank_and_world() -> tuple[int, int]:
-    is_shared = dist.is_initialized() and not _IS_ALONE.get()
+    is_shared = dist.is_initialized() and not is_working_alone()
     return (dist.get_rank(), dist.get_world_size()) if is_shared else (0, 1)
-
-
-@contextmanager
-def working_alone() -> Iterator[None]:
-    """For work that is this rank's own, and that it would otherwise share out."""
-    token = _IS_ALONE.set(True)
-    try:
-        yield
-    finally:
-        _IS_ALONE.reset(token)
 
 
 def share_of(total: int, rank: int, world: int) -> slice:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from zipfile import BadZipFile
 
+from ..cores import working_alone
 from ..errors import InputError, explained
 from ..predictions import Prediction
 from ..structures.segment import Segment
@@ -73,12 +74,13 @@ def _torch_labeller(folder: Path) -> 'Labeller':
             outputs = model.predict(recognizer, segments, 'the videos')
         return outputs.scores, outputs.none
 
-    return Labeller(model.classes, model.store, model.run.window_settings(), score)
+    ahead = partial(model.encoding_ahead, recognizer)
+    return Labeller(model.classes, model.store, model.run.window_settings(), score, ahead)
 
 
 def _shared_rows(labeller: 'Labeller', listed: Sequence[Segment]) -> Iterator[Prediction]:
     """Each process examines, encodes and labels its own share of the files."""
-    from ..distributed import rank_and_world, working_alone
+    from ..distributed import rank_and_world
     from ..engine.processes import from_every_rank
     from ..labelling.videos import VIDEOS_AT_ONCE
 

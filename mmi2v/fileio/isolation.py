@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from ..cores import usable_cores
+from ..cores import cores_for_this_rank, is_working_alone, usable_cores
 from ..errors import InputError
 
 Result = TypeVar('Result')
@@ -48,7 +48,8 @@ def run_isolated(
     A job that doesn't call ``heartbeat`` for ``STALL_SECONDS`` is ended, and yields a ``Death``.
     With ``receive``, a job gets one more argument: a function that calls it in this process.
     """
-    workers = [_Worker() for _ in range(usable_cores())]
+    cores = cores_for_this_rank() if is_working_alone() else usable_cores()
+    workers = [_Worker() for _ in range(cores)]
     idle: queue.LifoQueue[_Worker] = queue.LifoQueue()
     for worker in workers:
         idle.put(worker)

@@ -1,11 +1,11 @@
 """Runs a frozen encoder once for each file, and keeps what it gives."""
 
-import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from ..fileio.store import FrameStore, digest_of
 from ..fileio.tapping import FrameTaker, FrameWish, Pictures
 from ..log import counter, progress
 from ..structures.segment import Segment
+from .backlog import Backlog
 from .graph import EncoderGraph
 
 MOTION_GAP = 2
@@ -66,6 +67,32 @@ class CachedFeatures(ABC):
         """Each segment's ``(steps, D)`` features by view. A photo's one step is repeated."""
         by_view = {view: self._of_view(segments, view, what) for view in sorted(views)}
         return [{view: by_view[view][at] for view in by_view} for at in range(len(segments))]
+
+    @contextmanager
+    def encoding_ahead(self, view: str) -> Iterator[FrameTaker | None]:
+        """Fills the cache from the pass that examines files, so that each is decoded once."""
+        if not self.settings.changes_pictures_only(view):
+            yield None
+            return
+        recipe = self._recipe(view)
+        begun: set[str] = set()
+
+        def encode(reader: ClipReader, key: str) -> None:
+            save_array(self.store, key, self.encoded(reader, view))
+            if reader.segment.is_window:
+                windows.update()
+
+        def take(segment: Segment, pictures: Pictures) -> None:
+            key = f'{segment.digest}-{recipe}'
+            if key not in begun and load_array(self.store, key) is None:
+                begun.add(key)
+                reader = ClipReader(segment, self.store, original=True, _rgb=pictures)
+                backlog.add(partial(encode, reader, key))
+
+        with counter('Encoding windows') as windows, self._pool() as pool:
+            backlog = Backlog(pool, 2 * cores_for_this_rank())
+            yield FrameTaker(FrameWish(self.settings.chosen_frames, self.store.short_side), take)
+            backlog.finish()
 
     def encoded(self, reader: ClipReader, view: str) -> np.ndarray:
         """One segment's features, past the cache."""
@@ -119,43 +146,6 @@ class GraphFeatures(CachedFeatures):
     ) -> None:
         super().__init__(settings, store, clip)
         self.graph = graph
-
-    @contextmanager
-    def encoding_ahead(self, view: str) -> Iterator[FrameTaker | None]:
-        """Fills the cache from the pass that examines files, so that each is decoded once."""
-        if not self.settings.changes_pictures_only(view):
-            yield None
-            return
-        recipe = self._recipe(view)
-        room = threading.Semaphore(2 * cores_for_this_rank())
-        begun: set[str] = set()
-        failures: list[BaseException] = []
-
-        def encode(reader: ClipReader, key: str) -> None:
-            save_array(self.store, key, self.encoded(reader, view))
-            if reader.segment.is_window:
-                done.update()
-
-        def finish(job: Future[None]) -> None:
-            if not job.cancelled() and (failure := job.exception()):
-                failures.append(failure)
-            room.release()
-
-        def take(segment: Segment, pictures: Pictures) -> None:
-            key = f'{segment.digest}-{recipe}'
-            if failures:
-                raise failures[0]
-            if key not in begun and load_array(self.store, key) is None:
-                begun.add(key)
-                room.acquire()  # which holds the decoder back
-                reader = ClipReader(segment, self.store, original=True, _rgb=pictures)
-                pool.submit(encode, reader, key).add_done_callback(finish)
-
-        with counter('Encoding windows') as done, self._pool() as pool:
-            wish = FrameWish(self.settings.chosen_frames, self.store.short_side)
-            yield FrameTaker(wish, take)
-        if failures:
-            raise failures[0]
 
     def _identity(self, pipeline: list[dict]) -> object:
         return self.graph.digest

@@ -157,12 +157,11 @@ class StageModel:
         return Outputs.joined(parts)
 
     def encoding_ahead(self, recognizer: nn.Module) -> AbstractContextManager[FrameTaker | None]:
-        """An offer to encode files while they are examined, where the encoder is a graph."""
-        if view := self.whole_view():
-            cache = self._feature_cache(recognizer)
-            if isinstance(cache, GraphFeatures):
-                return cache.encoding_ahead(view)
-        return nullcontext()
+        """An offer to encode files while they are examined, if all is read from one view."""
+        view = self.whole_view()
+        if view is None or len((self.settings.feature_cache or {}).get('views', ())) != 1:
+            return nullcontext()
+        return self._feature_cache(recognizer).encoding_ahead(view)
 
     def whole_view(self) -> str | None:
         """The cached view that testing reads, if it reads all its steps and nothing else."""

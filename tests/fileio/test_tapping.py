@@ -93,6 +93,14 @@ def test_encoding_ahead_gives_the_same_features_with_no_second_pass(
     assert np.array_equal(features('ahead', True), expected)
 
 
+def test_an_encoders_error_is_raised(items, graph, tmp_path, monkeypatch):
+    store = FrameStore(tmp_path, keeps_frames=False)
+    cache = GraphFeatures(FEATURES, graph, store, ClipShape(size=32))
+    monkeypatch.setattr(graph, 'encode', lambda _: 1 / 0)
+    with pytest.raises(ZeroDivisionError), cache.encoding_ahead('plain') as taker:
+        examine_domain(items[-1:], store, 'videos', WINDOWS, taker)
+
+
 def test_a_takers_error_stops_the_scan(items, tmp_path):
     def refuse(*_):
         raise InputError('no room')
