@@ -174,7 +174,7 @@ class StageModel:
     def encoder_graph(self, recognizer: nn.Module) -> EncoderGraph | None:
         """The graph of an 8-bit encoder, if mmi2v's own transforms make all that it is shown."""
         encoder = frozen_encoder(recognizer)
-        if type(encoder) is not FrozenFrames or not encoder.int8 or self.store.flow_method:
+        if not isinstance(encoder, FrozenFrames) or not encoder.int8 or self.store.flow_method:
             return None
         views = (self.settings.feature_cache or {}).get('views', {}).values()
         transforms = (step for view in views for step in Pipeline(view).transforms)

@@ -43,8 +43,8 @@ class FrozenFrames(nn.Module):
         size: The side of the frames, or their height and width.
         others: More encoders by name, whose appearance follows this one's. Each is a config of
             this class or of a subclass.
-        int8: On a CPU, run X-CLIP B/32 in 8-bit integers. Other encoders, several together and
-            GPUs stay in floats.
+        int8: On a CPU, run X-CLIP B/32 in 8-bit integers. Other encoders, several together,
+            subclasses and GPUs stay in floats.
     """
 
     mean: Tensor
@@ -73,7 +73,8 @@ class FrozenFrames(nn.Module):
             }
         )
         self.out_channels = sum(member.width for member in self.members()) + MOTION_WIDTH
-        self.int8 = int8 and self.architecture in _TRIED_IN_INT8 and not self.others
+        is_plain = type(self) is FrozenFrames and not self.others
+        self.int8 = int8 and is_plain and self.architecture in _TRIED_IN_INT8
         self.requires_grad_(False).eval()
 
     @property
