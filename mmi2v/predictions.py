@@ -1,9 +1,11 @@
 """The rows of ``predictions.csv`` and ``scores.csv``."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from .errors import TrainingError
 from .fileio.tables import format_csv
 from .timelines.formats import Event
 
@@ -93,6 +95,11 @@ def events_of(predictions: Iterable[Prediction]) -> list[Event]:
 def format_scores(predictions: Iterable[Prediction], classes: Sequence[str]) -> str:
     rows = ((row.path, *map(row.scores.get, classes)) for row in predictions)
     return format_csv(('path', *classes), rows)
+
+
+def require_finite(scores: 'np.ndarray') -> None:
+    if not math.isfinite(scores.sum()):
+        raise TrainingError("The model's scores are not finite, so it can label nothing.")
 
 
 def decide(

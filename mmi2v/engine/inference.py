@@ -14,11 +14,11 @@ from ..acceleration.hardware import cpu_has_bfloat16
 from ..acceleration.threads import torch_pool
 from ..datasets.cross_domain_dataset import SingleView
 from ..distributed import rank_and_world
-from ..errors import TrainingError
 from ..labelling.graph import Graph
 from ..log import progress
 from ..models.heads.kinds import OpenSetHead
 from ..models.recognizers.two_stream import StreamOutput, predict_clips, streams_of
+from ..predictions import require_finite
 from ..structures.batch import Clips
 from ..upstream.convolution import repair_convolutions
 from .processes import from_all_ranks
@@ -96,8 +96,7 @@ class Predictor:
         parts = from_all_ranks(self._run(videos, range(rank, len(videos), world), what))
         rows = [parts[index % world][index // world] for index in range(len(videos))]
         scores = np.stack([row.scores for row in rows])
-        if not np.isfinite(scores).all():
-            raise TrainingError("The model's scores are not finite, so it can label nothing.")
+        require_finite(scores)
         streams = streams_of(self.recognizer)
         is_open_set = isinstance(streams['rgb'].cls_head, OpenSetHead)
         return Outputs(

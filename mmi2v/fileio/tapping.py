@@ -60,6 +60,7 @@ class FrameTap:
             parts = cut_into_windows(whole, index, self._wish.windows).windows
             self._waiting.extend(part for part in parts if 0 < part.length < whole.length)
         for part in self._waiting or [whole]:
+            heartbeat()
             self._uses.update(positions_of(part, self._wish.choose))
 
     def see(self, position: int, video: VideoFile, frame: av.VideoFrame, stamp: float) -> None:

@@ -1,11 +1,15 @@
 """Runs ONNX graphs."""
 
 import hashlib
+import os
 import threading
 from functools import cached_property
 
 import cv2
 import numpy as np
+
+# It reads this as it is imported, and would otherwise report to Microsoft. Import it nowhere else.
+os.environ.setdefault('ORT_DISABLE_TELEMETRY', '1')
 import onnxruntime
 
 _ERRORS_ONLY = 3

@@ -21,7 +21,7 @@ from ..fileio.decode import shrink
 from ..fileio.store import FrameStore
 from ..fileio.windows import WindowSettings
 from ..log import progress
-from ..predictions import Prediction, decide
+from ..predictions import Prediction, decide, require_finite
 from ..structures.segment import Segment
 from .command import add_labelling_arguments, label_and_report
 from .features import FeatureSettings, GraphFeatures
@@ -88,6 +88,7 @@ class OnnxModel:
         return scores, self._none(scores)
 
     def _none(self, scores: np.ndarray) -> np.ndarray:
+        require_finite(scores)
         return (1 - scores.sum(-1)).clip(0) * self._is_open_set
 
     def _run(self, reader: ClipReader) -> np.ndarray:

@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 import torch
 from torch import Tensor, nn
 
@@ -16,6 +15,7 @@ from ..clips import CLIP_TRANSFORMS, SampleClip
 from ..errors import InputError, explained
 from ..fileio.keeping import write_keeping
 from ..labelling.features import FeatureSettings
+from ..labelling.graph import Graph
 from ..labelling.onnx_model import GRAPH
 from ..models.recognizers.passes import class_scores, run_recognizer
 from ..models.recognizers.two_stream import streams_of
@@ -144,13 +144,13 @@ def _graph(recognizer: nn.Module, clips: dict[str, Tensor], takes_any_length: bo
                 external_data=False,
                 verbose=False,
             )
-        session = onnxruntime.InferenceSession(path, providers=['CPUExecutionProvider'])
-        (found,) = session.run(None, {name: clip.numpy() for name, clip in clips.items()})
-        if not np.allclose(found, scorer(*clips.values()).numpy(), atol=_TOLERANCE):
-            raise InputError("The ONNX graph doesn't give the model's scores, so none is written.")
         if len(list(path.parent.iterdir())) > 1:
             raise InputError("The model is over ONNX's limit of 2 GB for one file.")
-        return path.read_bytes()
+        graph = Graph(path.read_bytes())
+        (found,) = graph.run(*(clip.numpy() for clip in clips.values()))
+        if not np.allclose(found, scorer(*clips.values()).numpy(), atol=_TOLERANCE):
+            raise InputError("The ONNX graph doesn't give the model's scores, so none is written.")
+        return graph.content
 
 
 def _arguments(step: dict) -> dict:

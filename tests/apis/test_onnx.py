@@ -1,4 +1,5 @@
 import csv
+import os
 import subprocess
 import sys
 
@@ -47,7 +48,14 @@ def test_the_default_recipe_labels_clips_timelines_and_frames_without_torch(moti
         model.predict_frames([frame / 255 for frame in frames_of(videos[0])])
 
     command = [sys.executable, '-c', WITHOUT_TORCH, script, videos[4], '--segments']
-    printed = csv.DictReader(subprocess.check_output(command, text=True).splitlines())
+    home = tmp_path / 'home'
+    home.mkdir()
+    # ONNX Runtime would queue its usage reports under the home folder.
+    plain = dict(
+        HOME=str(home), MMI2V_CACHE=os.environ['MMI2V_CACHE'], PYTHONPATH=os.pathsep.join(sys.path)
+    )
+    printed = csv.DictReader(subprocess.check_output(command, text=True, env=plain).splitlines())
+    assert not list(home.iterdir())
     events = [(event.start, event.label) for event in expected[4].events]
     assert events and [(float(row['start']), row['label']) for row in printed] == events
 
