@@ -24,11 +24,27 @@ def clips_of(path: Path, in_windows: bool) -> Iterator[list[np.ndarray]]:
         yield [np.asarray(Image.open(path).convert('RGB'))] * FRAMES
         return
     video = decord.VideoReader(str(path))
-    rate = video.get_avg_fps()
-    length = round(WINDOW_SECONDS * rate) if in_windows else len(video)
-    for start in range(0, len(video) - length + 1, round(STEP_SECONDS * rate)):
-        indices = np.linspace(start, start + length - 1, FRAMES).astype(int)
+    if in_windows:
+        yield from windows_of(video)
+    else:
+        indices = np.linspace(0, len(video) - 1, FRAMES).astype(int)
         yield list(video.get_batch(indices).asnumpy())
+
+
+def windows_of(video: decord.VideoReader) -> Iterator[list[np.ndarray]]:
+    """Windows overlap. Frames are read in order, since each step back would decode them again."""
+    rate = video.get_avg_fps()
+    length = round(WINDOW_SECONDS * rate)
+    starts = np.arange(0, len(video) - length + 1, round(STEP_SECONDS * rate))
+    windows = np.linspace(starts, starts + length - 1, FRAMES, axis=1).astype(int)
+    wanted = iter(np.unique(windows).tolist())
+    held: dict[int, np.ndarray] = {}
+    for indices in windows.tolist():
+        while indices[-1] not in held:
+            index = next(wanted)
+            held[index] = video[index].asnumpy()
+        held = {index: frame for index, frame in held.items() if index >= indices[0]}
+        yield [held[index] for index in indices]
 
 
 def main() -> None:
