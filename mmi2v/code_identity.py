@@ -63,4 +63,5 @@ def _home_of(origin: str, name: str) -> str:
     value = vars(sys.modules[origin]).get(name) if origin in sys.modules else None
     if isinstance(value, ModuleType):
         return value.__name__
-    return getattr(value, '__module__', origin) if callable(value) else origin
+    home = getattr(value, '__module__', None) if callable(value) else None
+    return home or origin

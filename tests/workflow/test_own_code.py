@@ -10,6 +10,7 @@ from mmaction.registry import MODELS, TASK_UTILS, TRANSFORMS
 from support import rows, same_weights, stand_in, train, weights
 
 import mmi2v
+from mmi2v.code_identity import code_digests
 from mmi2v.errors import InputError
 from mmi2v.models import FrozenFrames, OutlierHead
 
@@ -185,3 +186,13 @@ def test_a_sent_folder_cannot_name_code_to_run(clips, tmp_path, monkeypatch, old
     with pytest.raises(InputError, match='Code is never run from a work folder'):
         mmi2v.export(tmp_path)
     assert not (tmp_path / 'ran').exists()
+
+
+def test_own_code_may_import_a_callable_that_names_no_module(tmp_path, monkeypatch):
+    (tmp_path / 'own_tools.py').write_text('look_up = {}.get\n')
+    (tmp_path / 'own_part.py').write_text('from own_tools import look_up\nclass Part: ...\n')
+    monkeypatch.syspath_prepend(tmp_path)
+    assert list(code_digests([importlib.import_module('own_part').Part])) == [
+        'own_part',
+        'own_tools',
+    ]
