@@ -41,7 +41,7 @@ setup(
     long_description=(ROOT / 'README.md').read_text(encoding='utf-8'),
     long_description_content_type='text/markdown',
     license='Apache-2.0',
-    python_requires='>=3.10',
+    python_requires='>=3.14',
     packages=find_packages(include=['mmi2v*']),
     package_data={'mmi2v': ['py.typed', '*/templates/*', 'review/static/*']},
     cmdclass={'build_py': BuildWithConfigs, 'editable_wheel': EditableWithConfigs},

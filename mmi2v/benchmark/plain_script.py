@@ -53,12 +53,13 @@ def main() -> None:
     parser.add_argument('--windows', action='store_true')
     given = parser.parse_args()
     processor = AutoProcessor.from_pretrained(ENCODER)
-    model = AutoModel.from_pretrained(ENCODER)
+    device = 'cuda' if torch.cuda.is_available() else 'cpu'
+    model = AutoModel.from_pretrained(ENCODER).to(device)
     for path in given.files:
         for frames in clips_of(path, given.windows):
             pixels = processor.image_processor(frames, return_tensors='pt').pixel_values
             with torch.inference_mode():
-                embedding = model.get_video_features(pixels).pooler_output
+                embedding = model.get_video_features(pixels.to(device)).pooler_output
             print(path, int(embedding.argmax()))  # a linear head would cost no more
 
 

@@ -4,7 +4,6 @@ import atexit
 import os
 import shutil
 import tempfile
-import threading
 import time
 import zlib
 from collections.abc import Iterator
@@ -18,9 +17,6 @@ import platformdirs
 
 from ..log import logger
 from .atomic import PARTIAL_SUFFIX, atomic_write
-
-# NumPy reads a header with `ast`, which in Python 3.11 fails if two threads use it at once.
-READING_ARRAYS = threading.Lock()
 
 _PARTS = ('facts', 'frames', 'flow', 'features')
 _SHARDS = '[0-9a-f][0-9a-f]'
@@ -55,7 +51,7 @@ def spare_folder(read_only: Path) -> Path:
 def read_array(path: Path) -> np.ndarray | None:
     """The array, or ``None`` if it is missing or damaged."""
     try:
-        with READING_ARRAYS, path.open('rb') as file:
+        with path.open('rb') as file:
             array = np.lib.format.read_array(file)
             checksum = file.read()
     except (OSError, ValueError, SyntaxError, TokenError, MemoryError):

@@ -18,6 +18,7 @@ import torch
 from mmengine.logging import HistoryBuffer
 
 from ..errors import InputError
+from .legacy_checkpoints import is_legacy_checkpoint, read_legacy_checkpoint
 
 
 class _InertHistory:
@@ -58,12 +59,22 @@ def _allowed(history: type = _InertHistory, getter: Callable = _inert_getattr) -
     ]
 
 
+def _unpickle(path: Path) -> object:
+    if is_legacy_checkpoint(path):
+        return read_legacy_checkpoint(path, {'_codecs.encode', *map(_pickled_name, _allowed())})
+    with torch.serialization.safe_globals(_allowed()):
+        return torch.load(path, map_location='cpu', weights_only=True)
+
+
+def _pickled_name(allowed: type | tuple[object, str]) -> str:
+    return allowed[1] if isinstance(allowed, tuple) else f'{allowed.__module__}.{allowed.__name__}'
+
+
 def read_checkpoint(path: Path) -> dict[str, Any]:
     try:
         if path.suffix == '.safetensors':
             return safetensors.torch.load_file(path)
-        with torch.serialization.safe_globals(_allowed()):
-            content = torch.load(path, map_location='cpu', weights_only=True)
+        content = _unpickle(path)
     except FileNotFoundError:
         raise InputError(f'The checkpoint {path.absolute()} is missing.') from None
     except Exception as error:  # a damaged file can fail in any way

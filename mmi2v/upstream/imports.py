@@ -1,10 +1,11 @@
 """Makes mmaction's models importable, and tells its registries where ours are."""
 
 import importlib.metadata
+import importlib.util
 import sys
 import warnings
 from pathlib import Path
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 
 import wrapt
 
@@ -16,6 +17,8 @@ def plug_in() -> None:
     _stand_in_for_drn()
     for package in ('mmaction', 'mmpretrain'):
         wrapt.register_post_import_hook(_skip_multimodal, f'{package}.utils.dependency')
+    for module in ('mmengine.utils.dl_utils.misc', 'mmcv.utils.ext_loader'):
+        wrapt.register_post_import_hook(_supply_find_loader, module)
     wrapt.register_post_import_hook(_add_locations, 'mmaction.registry')
     wrapt.register_post_import_hook(_import_operators_quietly, 'mmaction.utils')
     wrapt.register_post_import_hook(repair_stock_runner, 'mmengine.runner')
@@ -37,6 +40,11 @@ def _skip_multimodal(dependency: ModuleType) -> None:
         version = importlib.metadata.version('transformers')
         if tuple(map(int, version.split('.')[:2])) >= (4, 56):
             vars(dependency)['WITH_MULTIMODAL'] = False
+
+
+def _supply_find_loader(module: ModuleType) -> None:
+    """It looks for mmcv's compiled operators with ``pkgutil.find_loader``, which Python dropped."""
+    vars(module)['pkgutil'] = SimpleNamespace(find_loader=importlib.util.find_spec)
 
 
 def _import_operators_quietly(_: ModuleType) -> None:

@@ -4,6 +4,7 @@ It does both before any component of a config is built, so nothing narrower can 
 """
 
 from collections.abc import Callable
+from pathlib import Path
 from types import ModuleType
 
 import wrapt
@@ -25,9 +26,14 @@ def _start_on_any_device(start: Callable, _: None, args: tuple, kwargs: dict) ->
 
 
 def _load_history_too(load: Callable, _: None, args: tuple, kwargs: dict) -> dict:
-    from .checkpoints import allowing_log_history
+    from .checkpoints import allowing_log_history, read_checkpoint
+    from .legacy_checkpoints import is_legacy_checkpoint
 
-    with allowing_log_history():
-        checkpoint = load(*args, **kwargs)
+    path = Path(args[0]).expanduser()
+    if path.is_file() and is_legacy_checkpoint(path):
+        checkpoint = read_checkpoint(path)
+    else:
+        with allowing_log_history():
+            checkpoint = load(*args, **kwargs)
     checkpoint.get('meta', {}).pop('config', None)  # `Runner.resume` would run it as Python
     return checkpoint

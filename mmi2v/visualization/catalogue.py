@@ -13,7 +13,6 @@ import numpy as np
 
 from ..errors import InputError
 from ..fileio.atomic import FORMAT_VERSION, atomic_write, require_known_format
-from ..fileio.cache import READING_ARRAYS
 from ..fileio.label_file import GivenLabel, as_spans, label_text
 from ..fileio.store import digest_of
 from ..predictions import COLUMNS, Prediction
@@ -134,7 +133,7 @@ def write_catalogue(folder: Path, catalogue: Catalogue) -> None:
 def read_catalogue(folder: Path) -> Catalogue:
     path = folder / CATALOGUE
     try:
-        with READING_ARRAYS, np.load(path) as file:
+        with np.load(path) as file:
             require_known_format(int(file['format_version']), path)
             content = json.loads(file['content'].tobytes())
             features = file['features'].astype(np.float32)

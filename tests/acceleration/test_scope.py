@@ -10,8 +10,10 @@ from torch import nn
 
 from mmi2v.acceleration import allocator, linear
 from mmi2v.acceleration.fusing import FusedBlocks
+from mmi2v.acceleration.tracing import traced
 from mmi2v.acceleration.undrawn_weights import UndrawnWeights
 from mmi2v.engine.inference import Predictor
+from mmi2v.labelling.graph import Graph
 from mmi2v.models.recognizers.building import build_recognizer
 
 
@@ -43,14 +45,13 @@ def test_only_parameters_go_undrawn_and_only_inside_the_block():
     assert nn.init.uniform_(nn.Parameter(torch.zeros(3)), 1, 2).min() >= 1
 
 
-@pytest.mark.filterwarnings('ignore::torch.jit.TracerWarning')
 def test_a_trace_holds_no_private_operator(backbone):
     clip = torch.randn(1, 3, 4, 16, 16)
-    expected = backbone(clip)
-    with torch.no_grad(), FusedBlocks(backbone).in_use(), linear.fast_linear_layers():
-        traced = torch.jit.trace(backbone, clip, check_trace=False)
-    assert 'mkldnn' not in str(traced.inlined_graph)
-    torch.testing.assert_close(traced(clip), expected)
+    expected = backbone(clip).detach()
+    with FusedBlocks(backbone).in_use(), linear.fast_linear_layers():
+        graph = Graph(traced(backbone, dict(clip=clip), ['maps']))
+    found = torch.from_numpy(graph.run(clip.numpy())[0])
+    torch.testing.assert_close(found, expected, atol=1e-4, rtol=1e-4)
 
 
 def test_without_the_private_operators_the_plain_layers_run(backbone, monkeypatch):

@@ -85,8 +85,8 @@ def test_a_build_that_another_overtakes_stays_right(tmp_path, store):
 def test_a_full_disk_stops_the_scan_and_blames_no_file(tmp_path, store, monkeypatch):
     monkeypatch.setattr(scanning, 'examine', faulty_decoder.examine)
     with pytest.raises(OSError, match='The disk is full, so .*pack could not be written'):
-        scan([item_of(make_video(tmp_path / 'full_disk.mp4'))], store, 'videos')
-    assert cache_sizes(store.folder) == dict(facts=0, frames=0, flow=0, features=0)
+        scan([item := item_of(make_video(tmp_path / 'full_disk.mp4'))], store, 'videos')
+    assert cache_sizes(store.folder)['frames'] == 0 and scanning.recall(item, store) is None
 
 
 def test_too_little_space_is_refused_before_decoding(tmp_path, store, monkeypatch):

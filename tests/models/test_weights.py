@@ -114,14 +114,14 @@ def test_the_usual_i3d_files_load(tmp_path, channels, name):
     assert all(ours[key].equal(value) for key, value in theirs.items())
 
 
-def test_a_model_zoo_checkpoint_loads_and_runs_nothing(tmp_path):
+@pytest.mark.parametrize('zipped', [True, False])
+def test_a_model_zoo_checkpoint_loads_and_runs_nothing(tmp_path, zipped):
     theirs, history = build_recognizer(tiny_3d(), 400, (32, 32)), HistoryBuffer()
     history.update(0.5)
     meta = dict(config=f'open("{tmp_path}/ran", "w")', best=np.float64(0.7), order=np.arange(3))
     hub = dict(log_scalars={'train/loss': history})
-    torch.save(
-        dict(state_dict=theirs.state_dict(), meta=meta, message_hub=hub), tmp_path / 'zoo.pth'
-    )
+    content = dict(state_dict=theirs.state_dict(), meta=meta, message_hub=hub)
+    torch.save(content, tmp_path / 'zoo.pth', _use_new_zipfile_serialization=zipped)
     path = str(tmp_path / 'zoo.pth')
     whole = build_recognizer(tiny_3d(pretrained='never/read.pth'), 3, (32, 32), load_from=path)
     for ours in (whole, build_recognizer(tiny_3d(pretrained=path), 3, (32, 32))):

@@ -1,6 +1,8 @@
 """Run by test_format_1.py on the source of 0.1.0: makes a work folder of each recipe."""
 
 import contextlib
+import importlib.util
+import pkgutil
 import shutil
 import sys
 from pathlib import Path
@@ -10,6 +12,7 @@ from support import stand_in, train
 import mmi2v
 from mmi2v.datasets import BatchDataset
 
+pkgutil.find_loader = importlib.util.find_spec  # 0.1.0 ran on a Python that had it
 shapes, clips, out = map(Path, sys.argv[1:])
 for recipe in ('auto', 'omrs', 'omrs-small', 'dirp', 'dirp-small'):
     data = clips if 'dirp' in recipe else shapes

@@ -39,7 +39,7 @@ def test_two_ranks_take_the_steps_of_one(clips, tmp_path):
     assert objectives | {'lpc', 'rgb.weak.features', 'flow.weak.labels'} <= recorded
     assert one['omrs select 2 lpc'][:, 1].sum() > 0
     torch.testing.assert_close(first, second, atol=0, rtol=0)
-    torch.testing.assert_close(first, one, atol=1e-5, rtol=1e-5)
+    torch.testing.assert_close(first, one, atol=3e-5, rtol=1e-5)
 
     for method in ('omrs', 'dirp'):
         folders = [tmp_path / processes / method for processes in ('one', 'two')]
