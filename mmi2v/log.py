@@ -5,12 +5,10 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from tqdm import tqdm
-
-T = TypeVar('T')
 
 
 class _StandardError(logging.Handler):
@@ -36,17 +34,17 @@ def also_log_to(path: Path) -> Iterator[None]:
         handler.close()
 
 
-def progress(items: Iterable[T], what: str, total: int) -> Iterable[T]:
+def progress[T](items: Iterable[T], what: str, total: int) -> Iterable[T]:
     """A progress bar for work that takes more than a moment. Log files get it rarely."""
     return _bar(items, what, total, leave=True)
 
 
-def counter(what: str) -> 'tqdm':
+def counter(what: str) -> tqdm:
     """The same for work of unknown length, to ``update`` inside a ``with`` block."""
     return _bar(None, what, None, leave=False)
 
 
-def _bar(items: Iterable | None, what: str, total: int | None, leave: bool) -> 'tqdm':
+def _bar(items: Iterable | None, what: str, total: int | None, leave: bool) -> tqdm:
     from tqdm import tqdm
 
     return tqdm(

@@ -48,7 +48,7 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--local_rank', '--local-rank', type=int, default=0)
 
 
-def config_from_arguments(given: argparse.Namespace) -> 'Config':
+def config_from_arguments(given: argparse.Namespace) -> Config:
     """The config with ``--cfg-options``, the launcher and the work folder filled in."""
     from .workflow.config.files import load_config, merge_options
     from .workflow.work_folder import MARKER
@@ -64,6 +64,6 @@ def config_from_arguments(given: argparse.Namespace) -> 'Config':
     return config
 
 
-def is_plain(config: 'Config') -> bool:
+def is_plain(config: Config) -> bool:
     """Whether it is a config for mmengine's own ``Runner``."""
     return 'runner_type' not in config and 'train_dataloader' in config

@@ -45,12 +45,12 @@ class Prediction(NamedTuple):
 
 
 def to_predictions(
-    domain: 'Domain',
-    scores: 'np.ndarray',
-    none: 'np.ndarray',
+    domain: Domain,
+    scores: np.ndarray,
+    none: np.ndarray,
     classes: Sequence[str],
-    given: 'Labels | None' = None,
-    given_rows: Sequence['GivenLabel'] = (),
+    given: Labels | None = None,
+    given_rows: Sequence[GivenLabel] = (),
 ) -> list[Prediction]:
     """A row for each of the domain's items, from ``scores`` and ``none`` for its segments.
 
@@ -97,14 +97,12 @@ def format_scores(predictions: Iterable[Prediction], classes: Sequence[str]) -> 
     return format_csv(('path', *classes), rows)
 
 
-def require_finite(scores: 'np.ndarray') -> None:
+def require_finite(scores: np.ndarray) -> None:
     if not math.isfinite(scores.sum()):
         raise TrainingError("The model's scores are not finite, so it can label nothing.")
 
 
-def decide(
-    segment: 'Segment', scores: 'np.ndarray', none: float, classes: Sequence[str]
-) -> Prediction:
+def decide(segment: Segment, scores: np.ndarray, none: float, classes: Sequence[str]) -> Prediction:
     best, second = (-scores).argsort(kind='stable')[:2]
     by_class = dict(zip(classes, scores.astype(float).round(4).tolist(), strict=True))
     if none > scores[best]:

@@ -1,4 +1,5 @@
 import inspect
+from annotationlib import Format
 
 
 def constructor_arguments(component: object) -> set[str]:
@@ -8,7 +9,9 @@ def constructor_arguments(component: object) -> set[str]:
         constructor = vars(owner).get('__init__') if isinstance(owner, type) else owner
         if not callable(constructor) or owner is object:
             continue
-        parameters = inspect.signature(constructor).parameters.values()
+        # As text, since an annotation may name what is imported for type checkers alone.
+        signature = inspect.signature(constructor, annotation_format=Format.STRING)
+        parameters = signature.parameters.values()
         variable = (inspect.Parameter.VAR_KEYWORD, inspect.Parameter.VAR_POSITIONAL)
         names |= {each.name for each in parameters if each.kind not in variable}
         if all(each.kind != inspect.Parameter.VAR_KEYWORD for each in parameters):

@@ -53,7 +53,7 @@ def main() -> None:
     StagedRunner(config, resume_from).train()
 
 
-def _train_plain(config: 'Config', given: argparse.Namespace, resume_from: str | None) -> None:
+def _train_plain(config: Config, given: argparse.Namespace, resume_from: str | None) -> None:
     """As mmaction2's own ``train.py`` would."""
     from mmengine.runner import Runner
 

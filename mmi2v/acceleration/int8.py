@@ -65,7 +65,7 @@ class _IntegerProduct(torch.autograd.Function):
 
     @staticmethod
     def symbolic(
-        graph: 'torch.Graph', tokens: torch.Value, weight: torch.Value, scale: torch.Value
+        graph: torch.Graph, tokens: torch.Value, weight: torch.Value, scale: torch.Value
     ) -> torch.Value:
         op = graph.op  # type: ignore[attr-defined]
         rounded, step, zero = op('DynamicQuantizeLinear', tokens, outputs=3)

@@ -48,7 +48,7 @@ def label_listed(
     return labeller.rows(listed) if launcher == 'none' else _shared_rows(labeller, listed)
 
 
-def _graph_labeller(checkpoint: Path) -> 'Labeller | None':
+def _graph_labeller(checkpoint: Path) -> Labeller | None:
     """It starts seconds sooner than torch, which a GPU makes up for."""
     from ..fileio.attachments import attachments_of
     from ..labelling.onnx_model import OnnxModel
@@ -63,13 +63,13 @@ def _graph_labeller(checkpoint: Path) -> 'Labeller | None':
         raise InputError(f'{checkpoint} is damaged: {error}') from error
 
 
-def _torch_labeller(folder: Path) -> 'Labeller':
+def _torch_labeller(folder: Path) -> Labeller:
     from ..acceleration.allocator import keeping_freed_memory
     from ..labelling.videos import Labeller
 
     model, recognizer = open_run(folder)
 
-    def score(segments: Sequence[Segment]) -> tuple['np.ndarray', 'np.ndarray']:
+    def score(segments: Sequence[Segment]) -> tuple[np.ndarray, np.ndarray]:
         with keeping_freed_memory():
             outputs = model.predict(recognizer, segments, 'the videos')
         return outputs.scores, outputs.none
@@ -78,7 +78,7 @@ def _torch_labeller(folder: Path) -> 'Labeller':
     return Labeller(model.classes, model.store, model.run.window_settings(), score, ahead)
 
 
-def _shared_rows(labeller: 'Labeller', listed: Sequence[Segment]) -> Iterator[Prediction]:
+def _shared_rows(labeller: Labeller, listed: Sequence[Segment]) -> Iterator[Prediction]:
     """Each process examines, encodes and labels its own share of the files."""
     from ..distributed import rank_and_world
     from ..engine.processes import from_every_rank
@@ -98,7 +98,7 @@ def _shared_rows(labeller: 'Labeller', listed: Sequence[Segment]) -> Iterator[Pr
             yield from (shares[at % world][at // world] for at in range(len(part)))
 
 
-def open_run(run: PathLike) -> tuple['StageModel', 'nn.Module']:
+def open_run(run: PathLike) -> tuple[StageModel, nn.Module]:
     """A finished run's last stage and its recognizer. No code in the folder is run."""
     folder = _finished(run)
 

@@ -59,7 +59,7 @@ class SampleClip:
     def _draw(self, total: int, frames: int, rng: np.random.Generator) -> np.ndarray:
         if self.mode == 'consecutive':
             offsets = self.stride * np.arange(frames)
-            return (rng.integers(max(total - offsets[-1], 1)) + offsets) % total
+            return (rng.integers(max(total - int(offsets[-1]), 1)) + offsets) % total
         repeats, rest = divmod(frames, total)
         chosen = [np.arange(total)] * repeats + [rng.choice(total, rest, replace=False)]
         return np.sort(np.concatenate(chosen))

@@ -42,7 +42,7 @@ class Outputs(NamedTuple):
     logits: dict[str, np.ndarray]
 
     @classmethod
-    def joined(cls, parts: Sequence['Outputs']) -> 'Outputs':
+    def joined(cls, parts: Sequence[Outputs]) -> Outputs:
         streams = parts[0].features
         return cls(
             np.concatenate([part.scores for part in parts]),

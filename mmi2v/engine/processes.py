@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from datetime import timedelta
 from functools import cache
-from typing import TypeVar, cast
+from typing import cast
 
 import torch
 import torch.distributed as dist
@@ -16,8 +16,6 @@ from torch import nn
 
 from ..distributed import rank_and_world
 from ..errors import InputError, TrainingError, require_choice
-
-T = TypeVar('T')
 
 
 def start_processes(launcher: str, dist_cfg: dict) -> None:
@@ -43,12 +41,12 @@ def is_main() -> bool:
     return rank_and_world()[0] == 0
 
 
-def on_main(work: Callable[[], T]) -> T:
+def on_main[T](work: Callable[[], T]) -> T:
     """Do ``work`` on rank 0. Every rank gets its result, or raises its error."""
     return _share(work, is_main())[0]
 
 
-def on_each_node(work: Callable[[], T]) -> T | None:
+def on_each_node[T](work: Callable[[], T]) -> T | None:
     """Do ``work`` on one rank of each machine, since a cache may be on a local disk.
 
     The other ranks wait for it, and get ``None``.
@@ -58,12 +56,12 @@ def on_each_node(work: Callable[[], T]) -> T | None:
     return results[0] if results else None
 
 
-def from_every_rank(work: Callable[[], T]) -> list[T]:
+def from_every_rank[T](work: Callable[[], T]) -> list[T]:
     """Do ``work`` on all ranks. Each gets all results, or raises the first error."""
     return _share(work, True)
 
 
-def from_all_ranks(value: T) -> list[T]:
+def from_all_ranks[T](value: T) -> list[T]:
     values = [value] * rank_and_world()[1]
     if len(values) > 1:
         dist.all_gather_object(values, value, group=_patient_group())

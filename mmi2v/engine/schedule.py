@@ -19,7 +19,7 @@ class Schedule:
         max_epochs: float | None = None,
         max_iters: int | None = None,
         warm_start_epochs: float = 0,
-    ) -> 'Schedule':
+    ) -> Schedule:
         if (max_epochs is None) == (max_iters is None):
             raise InputError(
                 'train_cfg needs one of max_epochs and max_iters. Set the other to None.'

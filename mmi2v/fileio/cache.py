@@ -54,7 +54,7 @@ def read_array(path: Path) -> np.ndarray | None:
         with path.open('rb') as file:
             array = np.lib.format.read_array(file)
             checksum = file.read()
-    except (OSError, ValueError, SyntaxError, TokenError, MemoryError):
+    except OSError, ValueError, SyntaxError, TokenError, MemoryError:
         return None
     return array if checksum == _checksum(array) else None
 

@@ -112,7 +112,7 @@ class Domain:
         parts = self.recordings[video].windows if video in self.recordings else [video]
         return [part for part in parts if part.is_readable]
 
-    def thinned(self, most_windows: int) -> 'Domain':
+    def thinned(self, most_windows: int) -> Domain:
         """With evenly spread windows, of which each recording keeps at least one."""
         stride = math.ceil(len(self.windows) / most_windows)
         if stride <= 1:

@@ -43,7 +43,7 @@ def recall(item: Segment, store: FrameStore) -> Segment | None:
     try:
         facts = json.loads(store.facts_path(state).read_bytes())
         segment = replace(item, **{key: facts[key] for key in _FACTS})
-    except (OSError, ValueError, TypeError, KeyError):
+    except OSError, ValueError, TypeError, KeyError:
         return None
     lacks_index = segment.kind == 'video' and store.frame_index(segment) is None
     is_incomplete = lacks_index or store.lacks_frames(segment) or store.lacks_flow(segment)
@@ -126,7 +126,7 @@ def estimate_stored_bytes(item: Segment, store: FrameStore, heartbeat: Heartbeat
             with VideoFile(item.path) as video:
                 frames = item.length or video.stated_frames
                 pixels = min(pixels, video.width * video.height) * frames
-    except (InputError, OSError, av.FFmpegError):
+    except InputError, OSError, av.FFmpegError:
         return 0  # `examine` names the fault
     return pixels * packs * _STORED_BYTES_PER_PIXEL
 

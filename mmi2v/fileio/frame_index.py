@@ -39,7 +39,7 @@ class FrameIndex:
     rows: np.ndarray
 
     @classmethod
-    def of_stamps(cls, stamps: np.ndarray) -> 'FrameIndex':
+    def of_stamps(cls, stamps: np.ndarray) -> FrameIndex:
         """An index of frames that are yet to be seen."""
         rows = np.zeros(len(stamps), ROW)
         rows['stamp'] = stamps

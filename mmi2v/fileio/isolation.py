@@ -14,12 +14,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 from ..cores import cores_for_this_rank, is_working_alone, usable_cores
 from ..errors import InputError
 
-Result = TypeVar('Result')
 Heartbeat = Callable[[], object]
 Sender = Callable[..., None]
 
@@ -40,7 +38,7 @@ class _Message:
     values: tuple
 
 
-def run_isolated(
+def run_isolated[Result](
     function: Callable[..., Result], jobs: Sequence[tuple], receive: Sender | None = None
 ) -> Iterator[Result | Death]:
     """``function(*job, heartbeat)`` for each job, on all cores and in order.
@@ -77,7 +75,7 @@ class _Worker:
         self._child: subprocess.Popen | None = None
         self._is_closed = False
 
-    def call(
+    def call[Result](
         self, function: Callable[..., Result], job: tuple, receive: Sender | None
     ) -> Result | Death:
         # A second try keeps a sound file from the blame for a child that was killed from outside.
@@ -91,7 +89,7 @@ class _Worker:
                 child.stdin.flush()
                 while isinstance(result := pickle.load(child.stdout), _Message) and receive:
                     receive(*result.values)
-            except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+            except EOFError, BrokenPipeError, pickle.UnpicklingError:
                 status = child.wait()
                 self._stop()
                 if status >= 0:

@@ -41,7 +41,7 @@ class Playhead:
         self._on_frame = on_frame
         self._open()
 
-    def __enter__(self) -> 'Playhead':
+    def __enter__(self) -> Playhead:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -90,7 +90,7 @@ class Playhead:
         nearest = keys[-1] if len(keys) else 0
         if nearest > (0 if is_behind else self._position) + _FRAMES_WORTH_A_SEEK:
             for key in keys[::-1][:_KEY_FRAMES_TO_TRY]:
-                if self._seek(key) and self._position <= position:
+                if self._seek(int(key)) and self._position <= position:
                     return
             # Landing too late is to be expected near the start of a stream.
             if len(keys) > _KEY_FRAMES_TO_TRY:

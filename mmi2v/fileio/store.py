@@ -61,7 +61,7 @@ class FrameStore:
                 )
 
     @classmethod
-    def at(cls, folder: str | os.PathLike | None = None, **settings: object) -> 'FrameStore':
+    def at(cls, folder: str | os.PathLike | None = None, **settings: object) -> FrameStore:
         chosen = cache_folder(folder)
         spare = None if is_writable(chosen) else spare_folder(chosen)
         return cls(chosen, spare=spare, **settings)  # type: ignore[arg-type]

@@ -67,7 +67,7 @@ class VideoFile:
         self.painter = Painter(first, float(stream.sample_aspect_ratio or 1))
         self.frames: Iterator[av.VideoFrame] = chain([first], rest)
 
-    def __enter__(self) -> 'VideoFile':
+    def __enter__(self) -> VideoFile:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -134,7 +134,7 @@ class VideoFile:
         """Ends with ``None``, at which the decoder gives up the frames that it holds back."""
         try:
             yield from (packet for packet in self._container.demux(self._stream) if packet.size)
-        except (av.InvalidDataError, av.EOFError):
+        except av.InvalidDataError, av.EOFError:
             self.damaged += 1
         yield None
 

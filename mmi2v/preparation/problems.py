@@ -2,17 +2,15 @@
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from typing import TypeVar
 
 from ..errors import InputError
-
-Item = TypeVar('Item')
-Result = TypeVar('Result')
 
 NAMES_SHOWN = 10
 
 
-def map_all(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+def map_all[Item, Result](
+    function: Callable[[Item], Result], items: Iterable[Item]
+) -> list[Result]:
     """Like ``map``, but go on after an InputError, and raise all the messages together."""
     results = []
     messages = []

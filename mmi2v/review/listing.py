@@ -39,7 +39,7 @@ class Query:
         require_choice('The order', self.order, ORDERS)
 
     @classmethod
-    def of(cls, arguments: Mapping[str, str]) -> 'Query':
+    def of(cls, arguments: Mapping[str, str]) -> Query:
         names = (field.name for field in fields(cls))
         return cls(**{name: arguments[name] for name in names if arguments.get(name)})
 

@@ -41,7 +41,7 @@ class Film:
     seconds: float
 
     @classmethod
-    def of(cls, segment: Segment) -> 'Film':
+    def of(cls, segment: Segment) -> Film:
         return cls(segment.first_second, segment.seconds or segment.length / _RAW_FRAME_RATE)
 
     @property

@@ -66,7 +66,7 @@ def serve_requests() -> None:
             reply('done', error)
 
 
-def _runner(folder: Path, modules: Sequence[str]) -> 'StagedRunner':
+def _runner(folder: Path, modules: Sequence[str]) -> StagedRunner:
     from ..workflow import StagedRunner
     from ..workflow.config.files import load_config
 
@@ -80,7 +80,7 @@ def _runner(folder: Path, modules: Sequence[str]) -> 'StagedRunner':
 
 
 @lru_cache(maxsize=1)
-def _shared_parts(*_settings: str) -> 'SharedParts':
+def _shared_parts(*_settings: str) -> SharedParts:
     """New ones for other settings or classes, since the old ones would only take up memory."""
     from ..stages.model import SharedParts
 

@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..fileio.domains import Domains
 from ..fileio.store import digest_of
 from ..structures.segment import Segment
-from ..structures.tables import Labels, Table, TableType, keys_of
+from ..structures.tables import Labels, Table, keys_of
 from .files import Record, StageFolder, load_arrays, load_checkpoint, save_arrays
 from .model import SharedParts, StageModel
 from .settings import RunSettings
@@ -42,7 +42,7 @@ class Stage:
         run: RunSettings,
         classes: list[str],
         work: Path,
-        earlier: Sequence['Stage'] = (),
+        earlier: Sequence[Stage] = (),
         shared: SharedParts | None = None,
     ) -> None:
         self.name = name
@@ -76,18 +76,18 @@ class Stage:
         self._tables[name] = table
         on_main(lambda: save_arrays(self.folder.table(name), **table.columns()))
 
-    def read(self, name: str, kind: type[TableType]) -> TableType:
+    def read[Kind: Table](self, name: str, kind: type[Kind]) -> Kind:
         """The table of that name that was written last."""
         if (table := self.find(name, kind)) is None:
             raise InputError(f'No step up to the stage {self.name!r} has written {name!r}.')
         return table
 
-    def find(self, name: str, kind: type[TableType]) -> TableType | None:
+    def find[Kind: Table](self, name: str, kind: type[Kind]) -> Kind | None:
         """Like :meth:`read`, for a table that may not have been written."""
         tables = (stage.own_table(name, kind) for stage in (self, *reversed(self.earlier.values())))
         return next((table for table in tables if table is not None), None)
 
-    def own_table(self, name: str, kind: type[TableType]) -> TableType | None:
+    def own_table[Kind: Table](self, name: str, kind: type[Kind]) -> Kind | None:
         path = self.folder.table(name)
         # A broken run's tables are stale until their steps have run again.
         if name not in self._tables and self.record.get('finished') and on_main(path.exists):

@@ -35,20 +35,20 @@ class Step:
         """The stage's config, as a source-only run should have it."""
         return settings
 
-    def check(self, stage: 'Stage') -> None:
+    def check(self, stage: Stage) -> None:
         """Raise ``InputError`` if the settings won't do. Called before any file is decoded."""
 
-    def check_data(self, stage: 'Stage') -> None:
+    def check_data(self, stage: Stage) -> None:
         """The same once ``stage.domains`` is there, before any stage starts."""
 
-    def warm_up(self, stage: 'Stage') -> None:
+    def warm_up(self, stage: Stage) -> None:
         """Cache what depends on the classes alone, while a person is still labelling."""
 
-    def inputs(self, stage: 'Stage') -> list[object]:
+    def inputs(self, stage: Stage) -> list[object]:
         """All that decides its result, but for settings and code. A change redoes the stage."""
         return stage.whole_data()
 
-    def run(self, stage: 'Stage') -> None:
+    def run(self, stage: Stage) -> None:
         raise NotImplementedError
 
 

@@ -55,5 +55,5 @@ class Segment:
     def is_timed(self) -> bool:
         return self.start is not None or self.end is not None
 
-    def unlabelled(self) -> 'Segment':
+    def unlabelled(self) -> Segment:
         return replace(self, label=None)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from typing import TypeVar
+from typing import Self
 
 import numpy as np
 
@@ -11,8 +11,6 @@ from .segment import Segment
 NO_LABEL = -1  # nothing is known of the segment
 NONE_LABEL = -2  # it shows none of the classes
 PERSON = 'person'
-
-TableType = TypeVar('TableType', bound='Table')
 
 
 def keys_of(segments: Sequence[Segment]) -> np.ndarray:
@@ -35,7 +33,7 @@ class Table:
     def columns(self) -> dict[str, np.ndarray]:
         return {column.name: getattr(self, column.name) for column in fields(self)}
 
-    def take(self: TableType, rows: np.ndarray) -> TableType:
+    def take(self, rows: np.ndarray) -> Self:
         """The rows at some positions, or under a mask."""
         return replace(self, **{name: column[rows] for name, column in self.columns().items()})
 
@@ -88,17 +86,17 @@ class Labels(Table):
         labels: np.ndarray,
         origin: str,
         confidence: np.ndarray | None = None,
-    ) -> 'Labels':
+    ) -> Labels:
         """Labels of one origin, which are all selected and, unless said otherwise, certain."""
         confidence = np.ones(len(keys)) if confidence is None else confidence
         return cls(keys, labels, confidence, labels >= 0, np.full(len(keys), origin))
 
     @classmethod
-    def from_scores(cls, keys: np.ndarray, probabilities: np.ndarray, origin: str) -> 'Labels':
+    def from_scores(cls, keys: np.ndarray, probabilities: np.ndarray, origin: str) -> Labels:
         return cls.of(keys, probabilities.argmax(1), origin, probabilities.max(1))
 
     @classmethod
-    def unknown(cls, keys: np.ndarray) -> 'Labels':
+    def unknown(cls, keys: np.ndarray) -> Labels:
         return cls.of(keys, np.full(len(keys), NO_LABEL), '', np.zeros(len(keys)))
 
     @property
@@ -111,7 +109,7 @@ class Labels(Table):
         """Where a person took the segment out of training."""
         return (self.origins == PERSON) & (self.labels == NO_LABEL)
 
-    def updated(self, newer: 'Labels') -> 'Labels':
+    def updated(self, newer: Labels) -> Labels:
         """These segments, with the rows that ``newer`` has an origin for in place of their own."""
         newer = newer.take(newer.origins != '')
         if not len(newer):

@@ -33,7 +33,7 @@ class Tally:
     def empty_classes(self) -> int:
         return len(self.counts) - int(np.count_nonzero(self.counts))
 
-    def beside(self, counts: Sequence[int]) -> 'Tally':
+    def beside(self, counts: Sequence[int]) -> Tally:
         """Other counts, on the same rows."""
         return Tally(counts, self.shown, sum(counts))
 

@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
-from typing import TypeVar
 
 import numpy as np
 
@@ -16,8 +15,6 @@ from ..errors import InputError
 from ..fileio.labels import NONE
 from .pictures import jpeg_uri
 from .report_data import ReportData, Strip, Video
-
-T = TypeVar('T')
 
 MAX_UNCERTAIN = 12
 MAX_NONE = 6
@@ -57,7 +54,7 @@ class ScoredFrame:
     score: float | None
 
 
-def spread(items: Sequence[T], count: int) -> list[T]:
+def spread[T](items: Sequence[T], count: int) -> list[T]:
     """At most ``count`` of the items, evenly apart, from the first to the last."""
     places = np.linspace(0, len(items) - 1, min(count, len(items))).round().astype(int)
     return [items[place] for place in places]
@@ -104,6 +101,6 @@ def _rank(video: Video) -> float:
 def _thumbnail(data: ReportData, position: int) -> str | None:
     try:
         frame = data.thumbnail(position)
-    except (InputError, OSError):  # a file that has gone since must not cost the whole report
+    except InputError, OSError:  # a file that has gone since must not cost the whole report
         return None
     return jpeg_uri(frame, _THUMBNAIL_SIDE)

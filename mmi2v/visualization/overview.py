@@ -38,7 +38,7 @@ class Overview:
     @classmethod
     def of(
         cls, rows: Sequence[Prediction], classes: Sequence[str], is_calibrated: bool
-    ) -> 'Overview':
+    ) -> Overview:
         outcomes = Counter(map(outcome_of, rows))
         counts = [outcomes.pop(name, 0) for name in classes]
         statuses: Counter[str] = Counter(row.status for row in rows)

@@ -45,7 +45,7 @@ class Track:
     bands: list[Band]
 
     @classmethod
-    def of(cls, start: float, end: float, found: Iterable[Band]) -> 'Track':
+    def of(cls, start: float, end: float, found: Iterable[Band]) -> Track:
         """``found`` are in time order. The time between them shows no class."""
         bands = []
         reached = start
@@ -55,7 +55,7 @@ class Track:
         bands.append(Band(reached, end, NONE))
         return cls(start, end, bands).between(start, end)
 
-    def between(self, start: float, end: float) -> 'Track':
+    def between(self, start: float, end: float) -> Track:
         start = max(start, self.start)
         end = min(end, self.end)
         cut = (
@@ -64,7 +64,7 @@ class Track:
         )
         return Track(start, end, [band for band in cut if band.end > band.start])
 
-    def under(self, strokes: Iterable[Band]) -> 'Track':
+    def under(self, strokes: Iterable[Band]) -> Track:
         bands = self.bands
         for stroke in strokes:
             bands = painted(bands, stroke)

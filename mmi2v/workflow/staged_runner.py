@@ -70,7 +70,7 @@ class StagedRunner:
         logger.setLevel(self.run.log_level if is_main() else logging.ERROR)
 
     @classmethod
-    def from_cfg(cls, cfg: Config) -> 'StagedRunner':
+    def from_cfg(cls, cfg: Config) -> StagedRunner:
         return cls(cfg)
 
     def train(self) -> Metrics:

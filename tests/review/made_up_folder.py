@@ -55,7 +55,7 @@ def make_catalogue(media):
         return Entry(segment, Prediction(segment.name, label, confidence, '', status, 'dog'), track)
 
     labels = ['cat', 'cat', 'dog', None, HOSTILE]
-    videos = list(map(entry, clips, labels, [0.9, 0.6, 0.8, 0.7, 0.5]))
+    videos = list(map(entry, clips, labels, [0.9, 0.6, 0.8, 0.7, 0.5], strict=False))
     videos.append(Entry(broken, Prediction(broken.name, None, None, broken.note, 'unreadable')))
     track = Track.of(0.0, 30.0, [Band(0.0, 10.0, 'cat', 0.9), Band(10.0, 20.0, 'dog', 0.8)])
     videos.append(entry(long, 'cat', 0.9, track))

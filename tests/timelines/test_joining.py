@@ -58,7 +58,7 @@ def test_stretches_cover_the_recording_and_neighbours_differ(windows, half_secon
     starts, ends, labels = zip(*joined(windows, cuts), strict=True)
     assert (0, *ends) == (*starts, len(windows) + 1)
     assert all(start < end for start, end in zip(starts, ends, strict=True))
-    assert all(map(str.__ne__, labels, labels[1:]))
+    assert all(map(str.__ne__, labels, labels[1:], strict=False))
 
 
 def test_a_recording_is_the_class_of_most_of_its_labelled_time():

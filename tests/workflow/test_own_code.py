@@ -13,6 +13,7 @@ import mmi2v
 from mmi2v.code_identity import code_digests
 from mmi2v.errors import InputError
 from mmi2v.models import FrozenFrames, OutlierHead
+from mmi2v.signatures import constructor_arguments
 
 SOURCE = """
 import numpy as np
@@ -196,3 +197,10 @@ def test_own_code_may_import_a_callable_that_names_no_module(tmp_path, monkeypat
         'own_part',
         'own_tools',
     ]
+
+
+def test_own_code_may_be_annotated_with_names_that_only_type_checkers_import():
+    class Part:
+        def __init__(self, width: NotImported): ...  # noqa: F821
+
+    assert constructor_arguments(Part) == {'width'}

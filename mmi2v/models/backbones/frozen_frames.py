@@ -81,7 +81,7 @@ class FrozenFrames(nn.Module):
     def runs_in_int8(self) -> bool:
         return self.int8 and self.mean.device.type == 'cpu'
 
-    def members(self) -> list['FrozenFrames']:
+    def members(self) -> list[FrozenFrames]:
         """This encoder and the others, in the order of their features."""
         return [module for module in self.modules() if isinstance(module, FrozenFrames)]
 
@@ -98,7 +98,7 @@ class FrozenFrames(nn.Module):
     def load_pretrained(self, weights: str) -> None:
         load_backbone(self.encoder, weights)
 
-    def train(self, mode: bool = True) -> 'FrozenFrames':
+    def train(self, mode: bool = True) -> FrozenFrames:
         return super().train(False)
 
     def appearance(self, frames: Tensor) -> Tensor:

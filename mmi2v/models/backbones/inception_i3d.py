@@ -137,7 +137,7 @@ class InceptionI3D(nn.Sequential):
         if self.pretrained:
             load_backbone(self, self.pretrained)
 
-    def train(self, mode: bool = True) -> 'InceptionI3D':
+    def train(self, mode: bool = True) -> InceptionI3D:
         super().train(mode)
         for module in self.modules():
             if self.norm_eval and isinstance(module, nn.modules.batchnorm._BatchNorm):

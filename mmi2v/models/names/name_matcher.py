@@ -76,7 +76,7 @@ class NameMatcher:
         return model
 
     @cached_property
-    def _clip_tokenizer(self) -> 'SimpleTokenizer':
+    def _clip_tokenizer(self) -> SimpleTokenizer:
         from open_clip.tokenizer import SimpleTokenizer  # slow to import
 
         return SimpleTokenizer()

@@ -62,7 +62,7 @@ class Iteration:
     banks: dict[str, MemoryBank] = field(default_factory=dict)
     progress: float = 0.0
     classify: Callable[[Tensor, Tensor], Tensor] = nn.functional.cross_entropy
-    flow: 'Iteration | None' = None
+    flow: Iteration | None = None
     teacher: dict[str, Branch] = field(default_factory=dict)
     head: nn.Module | None = None
 

@@ -19,7 +19,7 @@ class Teacher(nn.Module):
         self.register_buffer('has_started', torch.zeros(()))
         self.eval()
 
-    def train(self, mode: bool = True) -> 'Teacher':
+    def train(self, mode: bool = True) -> Teacher:
         return super().train(False)
 
     @torch.no_grad()

@@ -88,7 +88,7 @@ class Graph:
         self.rank_weights = torch.full([self._nearest.shape[1] + 1], ANCHOR_WEIGHT)
 
     @classmethod
-    def of(cls, stage: Stage) -> 'Graph':
+    def of(cls, stage: Stage) -> Graph:
         return cls(read_features(stage, 'target_features'), stage.read('links', Links))
 
     @cached_property

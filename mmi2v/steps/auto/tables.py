@@ -1,7 +1,6 @@
 """The tables through which the default recipe's steps talk, and their tensors."""
 
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 import torch
@@ -10,8 +9,6 @@ from torch import Tensor, nn
 from ...errors import InputError
 from ...stages import Stage
 from ...structures.tables import NO_LABEL, Features, Scores, Table, keys_of
-
-Part = TypeVar('Part', bound=nn.Module)
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +19,7 @@ class LinearMap(Table):
     bias: np.ndarray
 
     @classmethod
-    def of(cls, weights: Tensor, bias: Tensor) -> 'LinearMap':
+    def of(cls, weights: Tensor, bias: Tensor) -> LinearMap:
         return cls(np.arange(len(bias)).astype(str), weights.numpy(), bias.numpy())
 
     def tensors(self) -> tuple[Tensor, Tensor]:
@@ -75,7 +72,7 @@ def cached_view(stage: Stage) -> str:
     return min(views)
 
 
-def model_part(stage: Stage, name: str, kind: type[Part]) -> Part:
+def model_part[Part: nn.Module](stage: Stage, name: str, kind: type[Part]) -> Part:
     part = dict(stage.recognizer.named_children()).get(name)
     if not isinstance(part, kind):
         raise InputError(f'The steps of {stage.name!r} need model.{name} to be a {kind.__name__}.')

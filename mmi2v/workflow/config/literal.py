@@ -16,7 +16,7 @@ def read_literal_config(text: str, origin: object) -> dict:
     for statement in statements:
         try:
             name, value = _assignment(statement)
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             logger.warning(f'{origin}:{statement.lineno} is code, which is not run.')
         else:
             config[name] = value
