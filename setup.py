@@ -47,7 +47,7 @@ setup(
     cmdclass={'build_py': BuildWithConfigs, 'editable_wheel': EditableWithConfigs},
     entry_points={'console_scripts': ['mmi2v = mmi2v.cli:main']},
     install_requires=[
-        'torch>=2.6',
+        'torch>=2.9',
         'torchvision',
         'mmaction2==1.2.0',
         'mmengine>=0.10.7,<0.11',  # 0.11 unpickles checkpoints without restriction

@@ -16,8 +16,7 @@ _IS_ALONE = ContextVar('is_alone', default=False)
 
 def usable_cores() -> int:
     """Those that it may run on, within a container's quota."""
-    has_affinity = hasattr(os, 'sched_getaffinity')  # macOS has none
-    cores = len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1
+    cores = os.process_cpu_count() or 1
     return min(cores, _quota() or cores)
 
 

@@ -1,8 +1,7 @@
 """Reads the frames of one segment for the transforms."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -83,14 +82,8 @@ def window_readers(
 def map_ahead(
     pool: Executor, function: Callable[[ClipReader], np.ndarray], readers: Iterable[ClipReader]
 ) -> Iterator[np.ndarray]:
-    """Like ``pool.map``, which would take every reader, and so hold hours of frames, at once."""
-    pending: deque[Future[np.ndarray]] = deque()
-    for reader in readers:
-        pending.append(pool.submit(function, reader))
-        if len(pending) > 2 * usable_cores():
-            yield pending.popleft().result()
-    while pending:
-        yield pending.popleft().result()
+    """It takes only a few readers at a time, since together they may hold hours of frames."""
+    return pool.map(function, readers, buffersize=2 * usable_cores())
 
 
 def open_stock_sample(results: dict, store: FrameStore) -> ClipReader:
