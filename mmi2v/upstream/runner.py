@@ -19,6 +19,8 @@ class RepairedRunner(Runner):
         before = dict(os.environ)
         with warnings.catch_warnings():
             warnings.filterwarnings('ignore', 'Setting (OMP|MKL)_NUM_THREADS')
+            # A progress bar has settled on Python's default, which no user chose.
+            warnings.filterwarnings('ignore', 'Multi-processing start method')
             super().setup_env(env_cfg)
         for name in ('OMP_NUM_THREADS', 'MKL_NUM_THREADS'):
             if name not in before:

@@ -1,4 +1,5 @@
 import copy
+import multiprocessing
 
 import pytest
 import torch
@@ -10,6 +11,7 @@ from mmi2v.models import DomainAdaptor, InceptionI3D
 from mmi2v.models.recognizers.building import build_recognizer
 from mmi2v.models.recognizers.passes import run_recognizer
 from mmi2v.upstream.convolution import repair_convolutions
+from mmi2v.upstream.runner import RepairedRunner
 from mmi2v.upstream.sync_batch_norm import synchronise_batch_norm
 
 
@@ -28,6 +30,13 @@ def test_sync_batch_norm_keeps_timms_activations_and_leaves_a_frozen_backbone_al
 
     plain.backbone.requires_grad_(False)
     assert not isinstance(synchronise_batch_norm(plain).backbone.bn1, nn.SyncBatchNorm)
+
+
+def test_loaders_fork_whatever_pythons_default_is_and_nobody_is_warned(tmp_path, recwarn):
+    multiprocessing.set_start_method('forkserver', force=True)
+    RepairedRunner(model=nn.Linear(1, 1), work_dir=str(tmp_path))
+    assert multiprocessing.get_start_method() == 'fork'
+    assert not [warning for warning in recwarn if 'start method' in str(warning.message)]
 
 
 def test_a_repaired_convolution_gives_the_same_and_a_copy_uses_its_own_weights():
