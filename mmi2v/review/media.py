@@ -163,13 +163,14 @@ def _encode(frames: Iterable[tuple[float, np.ndarray]], seconds: float) -> bytes
         options = {'deadline': 'realtime', 'cpu-used': '-12', 'lag-in-frames': '0', 'g': '30'}
         stream = container.add_stream('libvpx', rate=30, options=options)
         assert isinstance(stream, av.VideoStream)
-        stream.codec_context.time_base = _TICK
-        stream.codec_context.thread_count = 1
+        codec = stream.codec_context
+        codec.time_base = _TICK
+        codec.thread_count = 1
 
         def add(picture: np.ndarray, stamp: int) -> None:
-            if not stream.codec_context.is_open:
-                stream.height, stream.width = picture.shape[:2]
-                stream.bit_rate = max(_BITS_PER_PIXEL * stream.height * stream.width, 500_000)
+            if not codec.is_open:
+                codec.height, codec.width = picture.shape[:2]
+                codec.bit_rate = max(_BITS_PER_PIXEL * codec.height * codec.width, 500_000)
             frame = av.VideoFrame.from_ndarray(picture, 'rgb24')
             frame.pts = stamp
             frame.time_base = _TICK
