@@ -88,9 +88,9 @@ class _Storages:
         if not isinstance(keys, list) or sorted(keys) != sorted(self._bytes):
             raise pickle.UnpicklingError("The file's storages are not those of its tensors.")
         for key in keys:
-            file.seek(_COUNT_BYTES, io.SEEK_CUR)
+            count = file.read(_COUNT_BYTES)
             buffer = self._bytes[key].numpy().data
-            if file.readinto(buffer) != buffer.nbytes:
+            if len(count) != _COUNT_BYTES or file.readinto(buffer) != buffer.nbytes:
                 raise EOFError('The file is shorter than its tensors.')
 
 

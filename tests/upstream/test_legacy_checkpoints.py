@@ -56,3 +56,10 @@ def test_one_that_asks_for_code_is_refused(tmp_path):
     with pytest.raises(InputError, match='asks for posix.mkdir'):
         read_checkpoint(saved(dict(meta=Asks()), tmp_path / 'asks.pth'))
     assert not (tmp_path / 'ran').exists()
+
+
+def test_a_file_that_ends_inside_an_empty_tensors_count_is_refused(tmp_path):
+    path = saved(dict(empty=torch.zeros(0)), tmp_path / 'old.pth')
+    path.write_bytes(path.read_bytes()[:-1])
+    with pytest.raises(InputError, match='is damaged'):
+        read_checkpoint(path)
